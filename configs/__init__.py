@@ -1,0 +1,1 @@
+"""The configs, which install as `hipwa_mmtrack.configs`."""

@@ -1,0 +1,1 @@
+"""Video, image folders and box files. Nothing here imports torch."""

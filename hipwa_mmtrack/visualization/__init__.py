@@ -1,0 +1,1 @@
+"""Drawing tracks, and the error report."""
