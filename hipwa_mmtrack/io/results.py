@@ -1,0 +1,66 @@
+"""Write tracks as a MOTChallenge result file, one frame at a time."""
+
+from pathlib import Path
+from types import TracebackType
+
+from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.tracks import Tracks
+
+
+class ResultWriter:
+    """Stream rows of `frame, id, left, top, width, height, score, -1, -1, label` to a file.
+
+    The label goes last because TrackEval refuses a class above 1 in column 8.
+
+    Rows go to `<path>.partial`, which becomes `path` when the block ends, is interrupted, or meets
+    an `InputError` such as a truncated source. After any other failure, such as a full disk, the
+    rows keep the name that says they are partial. A failure before the first frame leaves nothing.
+    """
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self._partial_path = self.path.with_name(f"{self.path.name}.partial")
+        self._started = False
+
+    def __enter__(self) -> "ResultWriter":
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = self._partial_path.open("wb")
+        return self
+
+    def write(self, frame_index: int, tracks: Tracks) -> None:
+        """Add the tracks of one frame, counted from 0."""
+        rows = "".join(
+            self._format_row(frame_index, *track)
+            for track in zip(
+                tracks.ids.tolist(),
+                tracks.boxes.tolist(),
+                tracks.scores.tolist(),
+                tracks.labels.tolist(),
+                strict=True,
+            )
+        )
+        self._started = True
+        # One call per frame, so that an interrupt cannot fall between a frame's rows.
+        self._file.write(rows.encode())
+        self._file.flush()
+
+    def _format_row(
+        self, frame_index: int, identity: int, box: list[float], score: float, label: int
+    ) -> str:
+        left, top, right, bottom = box
+        return (
+            f"{frame_index + 1},{identity},{left:.2f},{top:.2f},{right - left:.2f},"
+            f"{bottom - top:.2f},{score:.4f},-1,-1,{label}\n"
+        )
+
+    def __exit__(
+        self,
+        error_type: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self._file.close()
+        if error is not None and not self._started:
+            self._partial_path.unlink()
+        elif error is None or isinstance(error, KeyboardInterrupt | InputError):
+            self._partial_path.replace(self.path)
