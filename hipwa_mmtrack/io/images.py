@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.io.limits import MAX_IMAGE_SIDE
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"})
 
@@ -34,7 +35,16 @@ def read_image(path: str | Path) -> np.ndarray:
         image = None
     if image is None:
         raise InputError(f"{path}: not an image, or a damaged one")
+    check_image_size(image.shape[1], image.shape[0], path)
     return image
+
+
+def check_image_size(width: int, height: int, origin: str | Path) -> None:
+    """Refuse an image or video frame that is past the limit."""
+    if max(width, height) > MAX_IMAGE_SIDE:
+        raise InputError(
+            f"{origin}: {width}x{height} pixels is past the limit of {MAX_IMAGE_SIDE} a side"
+        )
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:
