@@ -1,6 +1,5 @@
 """Everything that can be tracked, behind one interface."""
 
-import os
 import re
 import time
 import unicodedata
@@ -17,7 +16,14 @@ import numpy as np
 
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.images import IMAGE_SUFFIXES, list_images, read_image
-from hipwa_mmtrack.io.sequences import Half, Sequence, find_sequences, half_range, is_sequence
+from hipwa_mmtrack.io.sequences import (
+    Half,
+    Sequence,
+    find_sequences,
+    folder_name,
+    half_range,
+    is_sequence,
+)
 from hipwa_mmtrack.io.video_reader import DEFAULT_FRAME_RATE, LazyFrame, VideoReader
 
 
@@ -44,6 +50,7 @@ class Source(ABC):
         path: its file or folder. A camera or stream has none.
         length: the number of frames, if known. For a video it is what the header states, which
             suits a progress bar but can exceed what is played.
+        length_is_guessed: whether `length` is only the last frame that a box file mentions.
         has_images: false for a sequence that has only boxes.
         live: whether frames arrive in real time, with no known end.
     """
@@ -51,6 +58,7 @@ class Source(ABC):
     name: str
     path: Path | None = None
     length: int | None = None
+    length_is_guessed = False
     has_images = True
     live = False
     _frame_rate: float | None = None
@@ -93,12 +101,12 @@ class _Images(Source):
         self._frame_rate = frame_rate
 
     def _read(self, pixels: bool) -> Generator[LazyFrame, None, None]:
+        if not self.length:
+            raise InputError(f"{self.path}: no images, and no seqinfo.ini that gives a length")
         for index in range(self.length):
             yield index / self.frame_rate, partial(self._load, index)
 
     def _load(self, index: int) -> np.ndarray:
-        if index >= len(self._images):
-            raise InputError(f"{self.path}: images stop after frame {index} of {self.length}")
         return read_image(self._images[index])
 
 
@@ -181,9 +189,11 @@ class _Camera(Source):
 
 def sequence_source(sequence: Sequence) -> Source:
     """Give a MOTChallenge sequence's frames, which have no images where it has only boxes."""
-    return _Images(
+    source = _Images(
         sequence.name, sequence.root, sequence.image_paths, sequence.length, sequence.frame_rate
     )
+    source.length_is_guessed = sequence.length_is_guessed
+    return source
 
 
 def open_sources(spec: str | Path) -> list[Source]:
@@ -215,7 +225,7 @@ def _open_folder(folder: Path) -> list[Source]:
     images = list_images(folder)
     if not images:
         raise InputError(f"{folder}: no images or sequences in this folder")
-    return [_Images(Path(os.path.abspath(folder)).name, folder, images, len(images), None)]
+    return [_Images(folder_name(folder), folder, images, len(images), None)]
 
 
 def unique_names(sources: list[Source]) -> list[str]:

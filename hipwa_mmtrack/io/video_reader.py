@@ -94,7 +94,7 @@ class VideoReader:
                 if packet.pts is not None and packet.time_base:
                     end = (packet.pts + (packet.duration or 0)) * packet.time_base
                     reached = max(reached, float(end))
-                if packet.stream.index != self._stream.index or not packet.size:
+                if packet.stream_index != self._stream.index or not packet.size:
                     continue
                 frames = None if packet.is_corrupt else self._decode_packet(packet)
                 # A recording may begin between key frames, where nothing can be decoded yet.

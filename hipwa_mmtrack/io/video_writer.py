@@ -47,7 +47,7 @@ class VideoWriter:
             container = self._container or self._start(image, timestamp)
             stream = container.streams.video[0]
             image = _fit(image, stream.codec_context.width, stream.codec_context.height)
-            planes = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+            planes: np.ndarray = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
             frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
             tick = round((timestamp - self._first_timestamp) * _TICKS_PER_SECOND)
             # MP4 refuses two frames at one instant.

@@ -86,13 +86,14 @@ class _Canvas:
         self.height, self.width = image.shape[:2]
         side = (self.height * self.width) ** 0.5
         self.line_width = max(1, round(side / 420))
-        self.text_height = max(9, round(side / 64))
+        self.text_height = max(11, round(side / 64))
         self.margin = self.text_height // 3
         self.label_height = self.text_height + 2 * self.margin
 
     def overlaps(self, boxes: np.ndarray) -> np.ndarray:
         """Tell which of (N, 4) xyxy boxes reach into the image."""
-        return ((boxes[:, 2:] >= 0) & (boxes[:, :2] < (self.width, self.height))).all(axis=1)
+        left, top, right, bottom = boxes.T
+        return (right >= 0) & (bottom >= 0) & (left < self.width) & (top < self.height)
 
     def outline(self, box: np.ndarray | Sequence[float], colour: Colour, line_width: int) -> None:
         # Sides that lie outside the image stay outside, but within OpenCV's integers.
