@@ -2,9 +2,9 @@
 
     python benchmarks/evaluation_speed.py data/boxes/DanceTrack/val [RESULTS]
 
-Both run as fresh processes, so the times include start-up. TrackEval runs as its MOTChallenge
-script does, but writes no plots or tables, which favours it. Without RESULTS, the ground truth with
-seeded misses, jitter and identity switches stands in for a tracker.
+Both run as fresh processes, so the times include start-up. TrackEval runs twice: with its
+defaults, as its MOTChallenge script does, and without the plots and tables that those write. If
+RESULTS is left out, the ground truth with seeded misses, jitter and switches is scored.
 """
 
 import argparse
@@ -28,10 +28,7 @@ TRACKEVAL = """
 import json, sys, trackeval
 from trackeval.metrics import CLEAR, HOTA, Identity
 
-evaluator = trackeval.Evaluator(dict(
-    USE_PARALLEL=False, PRINT_RESULTS=False, TIME_PROGRESS=False, LOG_ON_ERROR=None,
-    OUTPUT_SUMMARY=False, OUTPUT_DETAILED=False, PLOT_CURVES=False,
-))
+evaluator = trackeval.Evaluator(dict(json.loads(sys.argv[2]), LOG_ON_ERROR=None))
 dataset = trackeval.datasets.MotChallenge2DBox(json.loads(sys.argv[1]))
 results, _ = evaluator.evaluate([dataset], [HOTA(), CLEAR(), Identity()])
 (tracker,) = results["MotChallenge2DBox"].values()
@@ -40,6 +37,8 @@ scores = {name: 100 * found["HOTA"][name].mean() for name in ("HOTA", "DetA", "A
 scores |= dict(MOTA=100 * found["CLEAR"]["MOTA"], IDF1=100 * found["Identity"]["IDF1"])
 print(json.dumps(scores | dict(IDSW=int(found["CLEAR"]["IDSW"]))))
 """
+OUTPUTS = ("PRINT_RESULTS", "TIME_PROGRESS", "OUTPUT_SUMMARY", "OUTPUT_DETAILED", "PLOT_CURVES")
+BASELINES = {"TrackEval, defaults": {}, "TrackEval, no output": dict.fromkeys(OUTPUTS, False)}
 
 
 def write_imperfect_results(sequences: list[Sequence], folder: Path) -> None:
@@ -68,37 +67,38 @@ def run_timed(*arguments: str) -> tuple[str, float, float]:
     return output, time.perf_counter() - started, cpu
 
 
-def compare(ground_truth: Path, results: Path, sequences: list[Sequence], repeats: int) -> None:
-    """Run the two in turn, and print the best time of each."""
-    ours, theirs = [], []
+def compare(
+    ground_truth: Path, results: Path, sequences: list[Sequence], repeats: int, output_folder: Path
+) -> None:
+    """Run the contenders in turn, and print the best time of each."""
+    times: dict[str, list[list[float]]] = {name: [] for name in ("hipwa eval", *BASELINES)}
     for _ in range(repeats):
-        output, *times = run_timed(HIPWA, "eval", str(ground_truth), str(results), "--json")
+        output, *seconds = run_timed(HIPWA, "eval", str(ground_truth), str(results), "--json")
+        times["hipwa eval"].append(seconds)
         scores = json.loads(output)
-        ours.append(times)
-        config = {
+        dataset = {
             "BENCHMARK": scores["rules"],
             "GT_FOLDER": str(sequences[0].root.parent),
             "SEQ_INFO": {sequence.name: sequence.length for sequence in sequences},
+            "SKIP_SPLIT_FOL": True,
             "TRACKERS_FOLDER": str(results.parent),
             "TRACKERS_TO_EVAL": [results.name],
             "TRACKER_SUB_FOLDER": "",
-            "SKIP_SPLIT_FOL": True,
+            "OUTPUT_FOLDER": str(output_folder),
         }
-        output, *times = run_timed(TRACKEVAL, json.dumps(config))
-        theirs.append(times)
-        for name, expected in json.loads(output.splitlines()[-1]).items():
-            if abs(scores[name] - expected) > 1e-9:
-                sys.exit(f"{name} differs: {scores[name]} here, and {expected} from TrackEval")
+        for baseline, settings in BASELINES.items():
+            output, *seconds = run_timed(TRACKEVAL, json.dumps(dataset), json.dumps(settings))
+            times[baseline].append(seconds)
+            for name, expected in json.loads(output.splitlines()[-1]).items():
+                if abs(scores[name] - expected) > 1e-9:
+                    sys.exit(f"{name} differs: {scores[name]} here, and {expected} from TrackEval")
 
-    our_best, their_best = np.min(ours, axis=0), np.min(theirs, axis=0)
     print(f"Equal scores (HOTA {scores['HOTA']:.3f}). Best of {repeats}, {os.cpu_count()} cores:")
-    print(f"{'':12}{'wall':>8}{'CPU':>9}")
-    for name, (wall, cpu), unit in (
-        ("TrackEval", their_best, "s"),
-        ("hipwa eval", our_best, "s"),
-        ("speed-up", their_best / our_best, "x"),
-    ):
-        print(f"{name:12}{wall:7.2f}{unit}{cpu:8.2f}{unit}")
+    print(f"{'':22}{'wall s':>8}{'ratio':>8}{'CPU s':>8}{'ratio':>8}")
+    our_wall, our_cpu = np.min(times["hipwa eval"], axis=0)
+    for name, runs in times.items():
+        wall, cpu = np.min(runs, axis=0)
+        print(f"{name:22}{wall:8.2f}{wall / our_wall:8.2f}{cpu:8.2f}{cpu / our_cpu:8.2f}")
 
 
 def main() -> None:
@@ -109,10 +109,10 @@ def main() -> None:
     args = parser.parse_args()
     sequences = find_sequences(args.ground_truth)
     with TemporaryDirectory() as scratch:
-        results = (args.results or Path(scratch)).resolve()
+        results = (args.results or Path(scratch, "results")).resolve()
         if not args.results:
             write_imperfect_results(sequences, results)
-        compare(args.ground_truth, results, sequences, args.repeats)
+        compare(args.ground_truth, results, sequences, args.repeats, Path(scratch, "output"))
 
 
 if __name__ == "__main__":

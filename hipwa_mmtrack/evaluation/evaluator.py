@@ -1,5 +1,6 @@
 """From paths to scores."""
 
+import signal
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Literal
@@ -54,15 +55,29 @@ def evaluate(
     if half is None:
         notes += check_whole_sequences(pairs)
 
-    frame_count = sum(len(pair.frames) for pair in pairs)
-    processes = min(processes, len(pairs), frame_count // _FRAMES_PER_PROCESS)
-    if processes > 1:
-        with ProcessPoolExecutor(processes) as pool:
-            scored = list(pool.map(_score, pairs, pair_rules))
-    else:
-        scored = list(map(_score, pairs, pair_rules))
+    scored = _score_all(pairs, pair_rules, processes)
     classes = {name: [sequence[name] for sequence in scored] for name in scored[0]}
     return Scores(classes, scored_half, list(dict.fromkeys(filter(None, notes))))
+
+
+def _score_all(
+    pairs: list[Pair], pair_rules: list[str], processes: int
+) -> list[dict[str, SequenceScores]]:
+    lengths = [len(pair.frames) for pair in pairs]
+    processes = min(processes, len(pairs), sum(lengths) // _FRAMES_PER_PROCESS)
+    if processes <= 1:
+        return list(map(_score, pairs, pair_rules))
+    # Ctrl-C reaches the workers too. Only this process should answer it, with one line.
+    with ProcessPoolExecutor(
+        processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
+        # Longest first, so that no process is left with a long sequence at the end.
+        order = np.argsort(lengths)[::-1]
+        jobs = {place: pool.submit(_score, pairs[place], pair_rules[place]) for place in order}
+        try:
+            return [jobs[place].result() for place in sorted(jobs)]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _score(pair: Pair, rules: str) -> dict[str, SequenceScores]:

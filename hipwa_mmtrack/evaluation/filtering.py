@@ -64,7 +64,7 @@ def _join(rows_by_frame: list[np.ndarray]) -> np.ndarray:
 
 @cache
 def _benchmark(rules: str) -> Any:
-    """TrackEval's data set for the rules. It insists on finding a file, though we bring the data."""
+    """TrackEval's data set for the rules. It insists on a file, though we bring the data."""
     with TemporaryDirectory() as folder:
         placeholder = Path(folder, "evaluate_tracking.seqmap.training")
         placeholder.write_text("no,sequences\n")

@@ -34,7 +34,7 @@ def choose_rules(truth: GroundTruth, requested: str | None = None) -> str:
         if PEDESTRIAN not in classes or not np.isin(classes, _MOT_CLASSES).all():
             raise InputError(
                 f"{truth.path}: the {rules} rules need classes from 1 (pedestrian) to 13 in column "
-                f"8, not {classes[:20].tolist()}; pass --rules MOT15 to score all boxes as one class"
+                f"8, not {classes[:20].tolist()}; pass --rules MOT15 to score every box"
             )
     return rules
 

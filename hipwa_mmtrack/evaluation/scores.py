@@ -102,5 +102,5 @@ def format_score(value: float) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a file name cannot break a table or drive a terminal."""
+    """Spell out control characters, so that a name cannot break a table or drive a terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

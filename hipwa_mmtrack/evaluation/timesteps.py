@@ -9,7 +9,7 @@ from hipwa_mmtrack.io.box_files import BoxTable
 
 
 class Timesteps:
-    """The frames in which either table has a box. Empty frames change no score, so they are skipped.
+    """The frames in which either table has a box. The others change no score.
 
     Attributes:
         frames: (T,) counted from 0.

@@ -59,7 +59,11 @@ class ResultWriter:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self._file.close()
+        try:
+            # After a failed write, this tries the same rows again and meets the same error.
+            self._file.close()
+        except OSError as failure:
+            raise OSError(failure.errno, failure.strerror, str(self.path)) from failure
         if error is not None and not self._started:
             self._partial_path.unlink()
         elif error is None or isinstance(error, KeyboardInterrupt | InputError):
