@@ -28,6 +28,7 @@ def filter_boxes(
         return truth[truth.scores != 0], tracks
 
     steps = Timesteps(truth, tracks)
+    regions: BoxTable
     if isinstance(truth, KittiTable):
         regions = truth[truth.classes == KITTI_CLASSES["DontCare"]]
         extras = {"truncation": truth.truncation, "occlusion": truth.occlusion}

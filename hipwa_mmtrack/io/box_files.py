@@ -121,7 +121,7 @@ def _check_header(rows: Rows) -> None:
 
 
 def _check_sizes(rows: Rows) -> None:
-    rows.refuse((rows.values[:, 4:6] < 0).any(axis=1), "the box has a negative size, {4} by {5}")
+    rows.refuse(rows.values[:, 4:6].min(axis=1) < 0, "the box has a negative size, {4} by {5}")
 
 
 def _scores(rows: Rows) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from hipwa_mmtrack.errors import InputError
 
-Converters = dict[int, Callable[[str], float]]
+Converters = dict[int | str, Callable[[str], float]]
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
