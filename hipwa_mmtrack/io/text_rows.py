@@ -95,7 +95,7 @@ def read_rows(path: Path | str, widths: range, converters: Converters | None = N
     rows.refuse(
         np.array([width not in widths]), f"{width} columns; expected {widths[0]} to {widths[-1]}"
     )
-    rows.refuse(~np.isfinite(values).all(axis=1), "a value is NaN or infinite")
+    rows.refuse(np.isfinite(values).sum(axis=1) < width, "a value is NaN or infinite")
     return rows
 
 
