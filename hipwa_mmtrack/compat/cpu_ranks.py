@@ -1,0 +1,25 @@
+"""mmengine's distributed set-up assumes that each rank has a GPU."""
+
+from typing import Any
+
+import torch
+from mmdet.registry import MODEL_WRAPPERS
+from mmengine.config import Config
+from mmengine.model import MMDistributedDataParallel
+
+
+@MODEL_WRAPPERS.register_module()
+class CpuDistributedDataParallel(MMDistributedDataParallel):
+    """Drops the `device_ids` that the Runner always passes, and that a CPU model may not have."""
+
+    def __init__(self, device_ids: list[int], **kwargs: Any) -> None:
+        super().__init__(broadcast_buffers=False, **kwargs)
+
+
+def start_cpu_ranks(cfg: Config) -> None:
+    """Join torchrun's process group over gloo, before the Runner tries to with CUDA."""
+    torch.distributed.init_process_group("gloo")
+    cfg.model_wrapper_cfg = dict(
+        type="CpuDistributedDataParallel",
+        find_unused_parameters=cfg.get("find_unused_parameters", False),
+    )

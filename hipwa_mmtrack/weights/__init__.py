@@ -1,0 +1,1 @@
+"""The shipped models, as safetensors. docs/model-card.md describes them."""

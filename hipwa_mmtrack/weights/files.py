@@ -1,0 +1,62 @@
+"""Reading and writing weight files. No code in a file is ever run."""
+
+import pickle
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+import hipwa_mmtrack.compat.checkpoint_types  # noqa: F401
+from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.io.atomic import PartialFile
+
+FORMAT_KEY = "hipwa_format"
+FORMAT_VERSION = 1
+SHIPPED_PREFIX = "shipped://"
+
+
+def read_weights(name: str | Path) -> dict[str, Tensor]:
+    """Read safetensors, a training checkpoint or `shipped://NAME`, as a state dict."""
+    path = Path(name).expanduser()
+    if str(name).startswith(SHIPPED_PREFIX):
+        path = Path(__file__).with_name(f"{str(name).removeprefix(SHIPPED_PREFIX)}.safetensors")
+    if not path.is_file():
+        raise InputError(f"{name}: no such weights file")
+    try:
+        if path.suffix.lower() == ".safetensors":
+            with safe_open(path, "pt") as file:
+                meta, state = file.metadata() or {}, {k: file.get_tensor(k) for k in file.keys()}  # noqa: SIM118
+        else:
+            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+            meta, state = checkpoint.get("meta", {}), checkpoint.get("state_dict", checkpoint)
+    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, ValueError) as error:
+        raise InputError(
+            f"{name} is damaged, is not a checkpoint, or holds objects other than weights"
+        ) from error
+    check_format(meta, name)
+    return {key.removeprefix("module."): value for key, value in state.items()}
+
+
+def check_format(meta: Mapping[str, str], name: str | Path) -> None:
+    """Refuse a file from a later release. Other projects' files carry no version."""
+    if int(meta.get(FORMAT_KEY, FORMAT_VERSION)) > FORMAT_VERSION:
+        raise InputError(f"{name} has format {meta[FORMAT_KEY]}: upgrade hipwa_mmtrack to read it")
+
+
+def write_weights(state: Mapping[str, Tensor], path: Path, half: bool = False) -> None:
+    """Write safetensors.
+
+    Args:
+        half: Store matrices in half precision. Vectors stay as they are, since some norm
+            statistics leave half's range.
+    """
+    tensors = {
+        key: (value.half() if half and value.ndim > 1 else value).contiguous()
+        for key, value in state.items()
+    }
+    output = PartialFile(path)
+    output.partial_path.write_bytes(save(tensors, {FORMAT_KEY: str(FORMAT_VERSION)}))
+    output.finish(None)
