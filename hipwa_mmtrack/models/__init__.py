@@ -1,0 +1,1 @@
+"""The networks. They hold weights, and no state of any one video."""

@@ -1,0 +1,62 @@
+"""Running any mmdet detector on plain tensors, with its backbone shared between its uses."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from mmdet.structures import DetDataSample
+from mmengine.structures import InstanceData
+from torch import Tensor, nn
+
+
+class DetectorPass:
+    """A batch of images that has been through a detector's backbone and neck.
+
+    Args:
+        detector: An mmdet detector. Its own preprocessor orders colours, normalises and pads.
+        images: (T, 3, H, W) uint8 BGR.
+
+    Attributes:
+        pyramid: The feature maps, finest first. Padding is at the right and the bottom, so a
+            pixel p is at p / stride in each.
+    """
+
+    def __init__(self, detector: nn.Module, images: Tensor) -> None:
+        self.detector = detector
+        shape = tuple(images.shape[-2:])
+        meta = dict(img_shape=shape, ori_shape=shape, scale_factor=(1.0, 1.0))
+        # As outside training: batch augmentations would move the pixels from under our boxes.
+        batch = detector.data_preprocessor(
+            dict(inputs=images, data_samples=[DetDataSample(metainfo=meta) for _ in images]), False
+        )
+        self._inputs, self._samples = batch["inputs"], batch["data_samples"]
+        self.pyramid: Sequence[Tensor] = detector.extract_feat(self._inputs)
+
+    def losses(self, truth: Sequence[InstanceData]) -> dict[str, Tensor]:
+        """The detector's own losses, given each image's `bboxes` and `labels`."""
+        for sample, instances in zip(self._samples, truth, strict=True):
+            sample.gt_instances = instances
+        with self._reusing_pyramid():
+            return self.detector.loss(self._inputs, self._samples)
+
+    @torch.no_grad()
+    def detections(self) -> list[Tensor]:
+        """For each image, (N, 6): xyxy in its pixels, score and label."""
+        was_training = self.detector.training
+        if was_training:
+            self.detector.eval()
+        with self._reusing_pyramid():
+            samples = self.detector.predict(self._inputs, self._samples, rescale=False)
+        if was_training:
+            self.detector.train()
+        found = (sample.pred_instances for sample in samples)
+        return [torch.column_stack([f.bboxes.float(), f.scores.float(), f.labels]) for f in found]
+
+    @contextmanager
+    def _reusing_pyramid(self) -> Iterator[None]:
+        # Every mmdet detector's `loss` and `predict` start with this call, and none takes maps.
+        self.detector.extract_feat = lambda inputs: self.pyramid  # type: ignore[assignment]
+        try:
+            yield
+        finally:
+            del self.detector.extract_feat

@@ -1,0 +1,1 @@
+"""HiPWA: regions, encoder, head, motion and losses."""

@@ -1,0 +1,96 @@
+"""Training the motion term, from boxes alone."""
+
+from collections import deque
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import torch
+from mmdet.registry import MODELS
+from torch import Tensor
+
+from hipwa_mmtrack.models.hipwa.model import HiPWA
+from hipwa_mmtrack.models.hipwa.motion_rollout import Example, RolloutTracker
+
+
+@MODELS.register_module()
+class MotionLearner(HiPWA):
+    """A HiPWA whose training steps teach its motion term, on the items of `BoxEpisodes`.
+
+    The histories come from the tracker itself, so the term learns to recover from its own
+    mistakes. Their frames go into a replay buffer, and each step trains on a sample of it.
+
+    Args:
+        guided_episodes: How many episodes an untrained term is given the right matches for.
+        batch_frames: The frames in a step's sample.
+        replay_frames: The frames that the buffer holds.
+    """
+
+    trains_motion = True
+
+    def __init__(
+        self,
+        guided_episodes: int = 200,
+        batch_frames: int = 128,
+        replay_frames: int = 100_000,
+        label_length: int = 15,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        settings = {each.name: getattr(self.tracker, each.name) for each in fields(self.tracker)}
+        self.rollout = RolloutTracker(**settings, label_length=label_length)
+        self.guided_episodes, self.batch_frames = guided_episodes, batch_frames
+        self.replay: deque[Example] = deque(maxlen=replay_frames)
+
+    def mark_trained(self) -> None:
+        if "motion" in self.with_weights and not self.replay:
+            self.guided_episodes = 0  # resumed or fine-tuned: it can track already
+        super().mark_trained()
+
+    def loss(self, inputs: list[Any], data_samples: Any = None) -> dict[str, Tensor]:
+        with torch.autocast(self.device.type, enabled=False):
+            for episode in inputs:
+                if episode is not None:
+                    guided = self.guided_episodes > 0
+                    self.replay += self.rollout.run(episode.detections, episode.timestamps, guided)
+                    self.guided_episodes -= 1
+        if not self.replay:
+            return dict(loss_track=0 * sum(p.sum() for p in self.motion.parameters()))
+        drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
+        examples = [self.replay[index] for index in drawn]
+        features, tracks, detections, right = (
+            torch.from_numpy(each).to(self.device)
+            for each in (
+                np.concatenate([example.pairs.features for example in examples]),
+                _renumber([example.pairs.tracks for example in examples]),
+                _renumber([example.pairs.detections for example in examples]),
+                np.concatenate([example.right for example in examples]),
+            )
+        )
+        logits = self.motion(features.float(), tracks, detections)
+        return dict(
+            loss_track=grouped_choice_loss(logits[:, 0], tracks, right),
+            loss_detection=grouped_choice_loss(logits[:, 1], detections, right),
+        )
+
+
+def grouped_choice_loss(logits: Tensor, groups: Tensor, right: Tensor) -> Tensor:
+    """Eq. 3 for an edge list: each group picks one of its pairs, or none, whose logit is 0.
+
+    Args:
+        logits: (E,).
+        groups: (E,) numbered from 0 with no gaps.
+        right: (E,) the pairs that may be picked. A group with no such pair has to pick none.
+    """
+    odds = logits.double().clamp(-200, 200).exp()
+    zeros = odds.new_zeros(int(groups.max()) + 1)
+    wanted = zeros.index_add(0, groups, odds * right)
+    wanted = torch.where(wanted > 0, wanted, 1)
+    return (zeros.index_add(0, groups, odds).log1p() - wanted.log()).mean().float()
+
+
+def _renumber(indices: list[np.ndarray]) -> np.ndarray:
+    """Join several frames' indices, so that no two frames share one and none is skipped."""
+    starts = np.cumsum([0, *(each.max() + 1 for each in indices[:-1])])
+    joined = np.concatenate(indices) + np.repeat(starts, [len(each) for each in indices])
+    return np.unique(joined, return_inverse=True)[1]

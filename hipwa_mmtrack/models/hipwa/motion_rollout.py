@@ -1,0 +1,84 @@
+"""Examples for the motion term, from running the tracker on detections whose identity is known."""
+
+from collections import Counter, deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
+from hipwa_mmtrack.trackers.matching import match
+from hipwa_mmtrack.trackers.motion_features import Pairs
+from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
+
+
+class Example(NamedTuple):
+    """One frame's candidate pairs, and (E,) which of them are right."""
+
+    pairs: Pairs
+    right: np.ndarray
+
+
+@dataclass(eq=False)
+class RolloutTracker(SlidingWindowTracker):
+    """A tracker that knows the answers, and notes each question that its motion term is asked.
+
+    Attributes:
+        label_length: A track stands for the commonest identity among this many of its last
+            detections. After a brief swap, the right move is then to swap back.
+    """
+
+    label_length: int = 15
+
+    def run(
+        self, detections: list[np.ndarray], timestamps: np.ndarray, guided: bool
+    ) -> list[Example]:
+        """Track an episode.
+
+        Args:
+            detections: For each frame, (N, 6): xyxy, score and true identity.
+            guided: Whether to make the right matches, rather than the network's.
+        """
+        self.reset()
+        self._guided, self._examples = guided, []
+        self._seen: list[deque[int]] = []
+        self._identities: list[int] = []
+        for frame, timestamp in zip(detections, timestamps, strict=True):
+            unlabelled = frame * [1, 1, 1, 1, 1, 0]
+            self._true_ids = frame[self._rank(unlabelled), 5].astype(int)
+            self.update(unlabelled, timestamp=timestamp)
+        return self._examples
+
+    def _motion_logits(self, pairs: Pairs, shape: tuple[int, ...]) -> Tensor:
+        if len(pairs.tracks):
+            right = self._right_pairs()[pairs.tracks, pairs.detections]
+            compact = pairs._replace(features=pairs.features.astype(np.float16))
+            self._examples.append(Example(compact, right))
+        return super()._motion_logits(pairs, shape)
+
+    def _right_pairs(self) -> np.ndarray:
+        """(T, N): whether a track and a detection are the same object."""
+        same = np.array(self._identities, int)[:, None] == self._true_ids
+        return same & (self._true_ids != UNASSOCIATED)
+
+    def _match(self, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self._guided:
+            return match(self._right_pairs() * (1 + probabilities), 0)
+        return super()._match(probabilities)
+
+    def _keep_tracks(self, kept: np.ndarray) -> None:
+        super()._keep_tracks(kept)
+        self._seen = [self._seen[row] for row in kept.nonzero()[0]]
+        self._identities = [self._identities[row] for row in kept.nonzero()[0]]
+
+    def _record(self, owners: np.ndarray, has_tokens: bool) -> None:
+        super()._record(owners, has_tokens)
+        while len(self._seen) < len(self._tracks):
+            self._seen.append(deque(maxlen=self.label_length))
+            self._identities.append(UNASSOCIATED)
+        for row, identity in zip(owners.tolist(), self._true_ids.tolist(), strict=True):
+            if row >= 0 and identity != UNASSOCIATED:
+                self._seen[row].append(identity)
+                if identity != self._identities[row]:
+                    self._identities[row] = Counter(self._seen[row]).most_common(1)[0][0]

@@ -1,0 +1,1 @@
+"""State over time. Trackers hold no training logic."""

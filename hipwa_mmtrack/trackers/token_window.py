@@ -1,0 +1,89 @@
+"""The tokens of the last frames, and each track's mean key."""
+
+from collections import deque
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
+
+_NO_TRACK = -1
+
+
+class TokenWindow:
+    """Scores each new frame's tokens against the tracks, which are rows counted from 0.
+
+    For each frame call `advance`; then, if it has tokens, `score` and `assign`.
+
+    Args:
+        length: The frames in the window, with the newest.
+        memory: When tokens leave the window, their track keeps a running mean of their keys that
+            counts for at most this many tokens.
+    """
+
+    def __init__(self, head: GlobalAssociationHead, length: int, memory: int) -> None:
+        self.head, self.length, self.memory = head, length, memory
+        self._frame_sizes: deque[int] = deque()
+        self._owners = np.zeros(0, np.int64)
+        # What is kept of each token, oldest first. A banded head never encodes a token again.
+        self._cache: dict[str, Tensor] = {}
+        device = head.even_cosine.device
+        # For each track, a sum of keys and, in the last column, how many they count for.
+        self._remembered = torch.zeros(0, head.embed_dims + 1, device=device)
+
+    def advance(self) -> None:
+        """Make room for a new frame."""
+        if len(self._frame_sizes) == self.length and (leaving := self._frame_sizes.popleft()):
+            if self.memory:
+                self._remembered = self._with_keys(self._remembered, leaving)
+                self._remembered /= (self._remembered[:, -1:] / self.memory).clamp(min=1)
+            self._owners = self._owners[leaving:]
+            self._cache = {name: rows[leaving:] for name, rows in self._cache.items()}
+        self._frame_sizes.append(0)
+
+    def score(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """Add the new frame's (N, D) tokens.
+
+        Returns:
+            The (T, N) logits, and (T,) whether a track has any token to be scored by.
+        """
+        head = self.head
+        context = self._extend("encoder", head.encoder.key_value(tokens))
+        if head.banded:
+            encoded = head.encoder(tokens, context)
+            context = self._extend("decoder", head.decoder.key_value(encoded))
+            self._extend("keys", head.keys(encoded))
+        else:
+            encoded = head.encoder(self._extend("tokens", tokens), context)
+            context = head.decoder.key_value(encoded)
+            self._cache["keys"] = head.keys(encoded)
+        self._frame_sizes[-1] = len(tokens)
+        sums = self._with_keys(self._remembered, len(self._owners))
+        mean_keys = sums[:, :-1] / sums[:, -1:].clamp(min=1)
+        return head.score(mean_keys, head.decoder(tokens, context)), sums[:, -1] > 0
+
+    def assign(self, owners: np.ndarray) -> None:
+        """Say which track took each of the new frame's tokens, with -1 for none."""
+        self._owners = np.concatenate([self._owners, owners])
+
+    def start(self, count: int) -> None:
+        """Append tracks."""
+        self._remembered = torch.nn.functional.pad(self._remembered, (0, 0, 0, count))
+
+    def keep(self, kept: np.ndarray) -> None:
+        """Keep the tracks that a (T,) mask marks. The others' tokens stay, as context."""
+        new_rows = np.append(np.where(kept, kept.cumsum() - 1, _NO_TRACK), _NO_TRACK)
+        self._owners = new_rows[self._owners]
+        self._remembered = self._remembered[torch.from_numpy(kept)]
+
+    def _extend(self, name: str, rows: Tensor) -> Tensor:
+        self._cache[name] = torch.cat([self._cache[name], rows]) if name in self._cache else rows
+        return self._cache[name]
+
+    def _with_keys(self, sums: Tensor, count: int) -> Tensor:
+        """Add the keys of the `count` oldest tokens to their tracks' sums."""
+        owners = torch.from_numpy(self._owners[:count] + 1).to(sums.device)
+        keys = torch.nn.functional.pad(self._cache["keys"][:count], (0, 1), value=1)
+        # Row 0 collects the tokens of no track.
+        return torch.nn.functional.pad(sums, (0, 0, 1, 0)).index_add_(0, owners, keys)[1:]
