@@ -4,7 +4,7 @@ import re
 import time
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -68,7 +68,7 @@ class Source(ABC):
         """Frames per second, 30 where unknown. Asking a live source connects to it."""
         return self._frame_rate or DEFAULT_FRAME_RATE
 
-    def frames(self, half: Half = None, decode: bool = True) -> Iterator[Frame]:
+    def frames(self, half: Half = None, decode: bool = True) -> Generator[Frame, None, None]:
         """Stream all frames, or one half's. With `decode` off they have no images."""
         start, stop = 0, None
         if half:

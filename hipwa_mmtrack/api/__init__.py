@@ -1,0 +1,1 @@
+"""`Tracker`, and the one loop that takes a source to tracks."""

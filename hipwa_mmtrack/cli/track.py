@@ -1,0 +1,130 @@
+"""`hipwa track`."""
+
+import argparse
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tqdm import tqdm
+
+from hipwa_mmtrack.cli.config_arguments import add_cfg_options
+from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.io.detection_files import find_detections
+from hipwa_mmtrack.io.results import ResultWriter
+from hipwa_mmtrack.io.sequences import half_range
+from hipwa_mmtrack.io.sources import Source, open_sources, unique_names
+from hipwa_mmtrack.io.video_writer import VideoWriter
+
+if TYPE_CHECKING:
+    from hipwa_mmtrack.models.tracking_model import TrackingModel
+
+
+class Job(NamedTuple):
+    source: Source
+    detections: Path | None
+    results: Path
+    video: Path | None
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path("outputs"), metavar="DIR", help="default: outputs"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources",
+        nargs="+",
+        metavar="SOURCE",
+        help="a video, an image folder, a sequence, a folder of sequences, a camera or a URL",
+    )
+    add_output_arguments(parser)
+    parser.add_argument(
+        "--detections",
+        metavar="FILE",
+        help="boxes in place of the detector; looked for in each sequence first, or a folder "
+        "with <name>.txt for each source",
+    )
+    parser.add_argument("--half", choices=["train", "val"], help="track one half of each source")
+    parser.add_argument("--no-video", action="store_true", help="write only the result files")
+    parser.add_argument(
+        "--show-regions", action="store_true", help="draw each detection's parts, body and union"
+    )
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    parser.add_argument("--config", help="a file or a packaged name (default: hipwa_default)")
+    parser.add_argument("--checkpoint", help="weights that replace the parts that they hold")
+    add_cfg_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it finishes the files too
+    failures: list[Exception] = []
+    jobs = _plan(args, failures)
+    if not jobs:
+        return 1
+
+    from hipwa_mmtrack.api.building import build_model  # slow to import, so after the checks
+
+    model = build_model(
+        args.config, args.checkpoint, args.device, args.cfg_options, args.detections is not None
+    )
+    for job in jobs:
+        try:
+            _track(model, job, args)
+        except InputError as error:  # one bad source does not lose the others
+            _report(error, failures)
+    return 1 if failures else 0
+
+
+def _plan(args: argparse.Namespace, failures: list[Exception]) -> list[Job]:
+    """Open the sources and name their outputs. Nothing is written yet."""
+    sources = []
+    for spec in args.sources:
+        try:
+            sources += open_sources(spec)
+        except InputError as error:
+            _report(error, failures)
+    jobs = []
+    for source, name in zip(sources, unique_names(sources), strict=True):
+        video = args.out / f"{name}.mp4" if source.has_images and not args.no_video else None
+        try:
+            detections = find_detections(source, args.detections)
+            jobs.append(Job(source, detections, args.out / f"{name}.txt", video))
+        except InputError as error:
+            _report(error, failures)
+
+    files = [job.detections.resolve() for job in jobs if job.detections is not None]
+    if len(set(files)) < len(files) and len({job.source.path for job in jobs}) > 1:
+        raise InputError(
+            f"{args.detections} is one file for several sources: give a path inside each "
+            "sequence, or a folder with <name>.txt for each"
+        )
+    inputs = [*files, *(source.path for source in sources if source.path is not None)]
+    for output in (path for job in jobs for path in (job.results, job.video) if path is not None):
+        if output.exists() and any(map(output.samefile, inputs)):
+            raise InputError(
+                f"{output} is an input, and would be overwritten: choose another --out"
+            )
+    return jobs
+
+
+def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
+    from hipwa_mmtrack.api.loop import track_source
+    from hipwa_mmtrack.api.outputs import write_outputs
+
+    source = job.source
+    total = len(half_range(source.length, args.half)) if source.length else None
+    frames = track_source(model, source, job.detections, args.half, job.video is not None)
+    with closing(frames), tqdm(frames, job.results.stem, total, unit="frame") as progress:
+        video = VideoWriter(job.video, source.frame_rate) if job.video else None
+        results = ResultWriter(job.results)
+        write_outputs(progress, results, video, model.class_names, args.show_regions)
+    print("Wrote", " and ".join(str(path) for path in (job.results, job.video) if path))
+
+
+def _report(error: Exception, failures: list[Exception]) -> None:
+    print(f"hipwa: error: {error}", file=sys.stderr)
+    failures.append(error)

@@ -1,0 +1,1 @@
+"""What mmengine's Runner needs: loops, hooks, checkpoints and launching."""

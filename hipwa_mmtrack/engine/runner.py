@@ -1,0 +1,51 @@
+"""mmengine's Runner, set up for the machine that it finds."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.dist import is_distributed, master_only
+from mmengine.model import is_model_wrapper
+from mmengine.runner import Runner
+
+import hipwa_mmtrack.plugin  # noqa: F401
+from hipwa_mmtrack.compat.cpu_ranks import start_cpu_ranks
+from hipwa_mmtrack.io.atomic import PartialFile
+from hipwa_mmtrack.weights.files import FORMAT_KEY, FORMAT_VERSION
+
+
+class TrackingRunner(Runner):
+    """A Runner whose checkpoints are whole or absent, carry a version, and run no code."""
+
+    @classmethod
+    def launch(cls, cfg: Config) -> "TrackingRunner":
+        """Build a runner, as one of torchrun's ranks if that started this process."""
+        if "WORLD_SIZE" in os.environ and cfg.get("launcher", "none") == "none":
+            cfg.launcher = "pytorch"
+        if cfg.get("launcher") == "pytorch" and not (torch.cuda.is_available() or is_distributed()):
+            start_cpu_ranks(cfg)
+        return cls.from_cfg(cfg)
+
+    @property
+    def bare_model(self) -> Any:
+        """The model, without the wrapper that joins the ranks."""
+        return self.model.module if is_model_wrapper(self.model) else self.model
+
+    def build_model(self, model: Any) -> torch.nn.Module:
+        return super().build_model(model).to(memory_format=torch.channels_last)
+
+    @master_only
+    def save_checkpoint(
+        self, out_dir: str, filename: str, *args: Any, meta: dict | None = None, **kwargs: Any
+    ) -> None:
+        meta = {**(meta or {}), FORMAT_KEY: str(FORMAT_VERSION)}
+        output = PartialFile(Path(out_dir, filename))
+        super().save_checkpoint(out_dir, output.partial_path.name, *args, meta=meta, **kwargs)
+        output.finish(None)
+
+    def load_checkpoint(self, *args: Any, **kwargs: Any) -> dict:
+        checkpoint = super().load_checkpoint(*args, **kwargs)
+        checkpoint.get("meta", {}).pop("config", None)  # `resume` would run it as Python
+        return checkpoint
