@@ -1,0 +1,4 @@
+# Table 4: training clips of 12 frames.
+_base_ = "../hipwa_dancetrack.py"
+
+train_dataloader = dict(dataset=dict(clip_length=12))

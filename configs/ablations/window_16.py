@@ -1,0 +1,4 @@
+# Table 5: a window of 16 frames. Test it with the checkpoint of its base.
+_base_ = "../hipwa_dancetrack.py"
+
+model = dict(tracker=dict(window=16))

@@ -1,0 +1,23 @@
+# The shipped model. The configs in shipped/ train its parts.
+_base_ = [
+    "_base_/runtime.py",
+    "_base_/shipped_detector.py",
+    "_base_/shipped_appearance.py",
+    "_base_/testing.py",
+]
+
+appearance = _base_.pop("appearance")
+model = dict(
+    detector=dict(weights="shipped://detector"),
+    trunk=dict(appearance.trunk, weights="shipped://appearance"),
+    encoder=dict(appearance.encoder, weights="shipped://appearance"),
+    head=dict(appearance.head, weights="shipped://appearance"),
+    motion=dict(type="MotionTerm", weights="shipped://motion"),
+    tracker=dict(type="SlidingWindowTracker"),
+)
+
+val_dataloader = test_dataloader = dict(
+    dataset=dict(data_root="data/MOT17/train", include="*-FRCNN", half="val")
+)
+
+del appearance
