@@ -9,6 +9,11 @@ from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
 
+def as_rows(found: InstanceData) -> Tensor:
+    """(N, 6): xyxy, score and label."""
+    return torch.column_stack([found.bboxes.float(), found.scores.float(), found.labels])
+
+
 class DetectorPass:
     """A batch of images that has been through a detector's backbone and neck.
 
@@ -39,9 +44,13 @@ class DetectorPass:
         with self._reusing_pyramid():
             return self.detector.loss(self._inputs, self._samples)
 
-    @torch.no_grad()
     def detections(self) -> list[Tensor]:
         """For each image, (N, 6): xyxy in its pixels, score and label."""
+        return [as_rows(found) for found in self.instances()]
+
+    @torch.no_grad()
+    def instances(self) -> list[InstanceData]:
+        """For each image, all that the detector predicts."""
         was_training = self.detector.training
         if was_training:
             self.detector.eval()
@@ -49,8 +58,7 @@ class DetectorPass:
             samples = self.detector.predict(self._inputs, self._samples, rescale=False)
         if was_training:
             self.detector.train()
-        found = (sample.pred_instances for sample in samples)
-        return [torch.column_stack([f.bboxes.float(), f.scores.float(), f.labels]) for f in found]
+        return [sample.pred_instances for sample in samples]
 
     @contextmanager
     def _reusing_pyramid(self) -> Iterator[None]:

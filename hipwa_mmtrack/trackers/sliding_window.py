@@ -15,7 +15,7 @@ from hipwa_mmtrack.models.hipwa.losses import log_probabilities
 from hipwa_mmtrack.models.hipwa.motion import MotionTerm
 from hipwa_mmtrack.models.parts import load_part
 from hipwa_mmtrack.trackers.camera import CameraMotion
-from hipwa_mmtrack.trackers.matching import match
+from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs, candidate_pairs
 from hipwa_mmtrack.trackers.motion_history import MotionHistory
 from hipwa_mmtrack.trackers.token_window import TokenWindow
@@ -104,7 +104,7 @@ class SlidingWindowTracker:
         time = self._time + 1 / self.frame_rate if timestamp is None else timestamp
         if self._frame >= 0 and time < self._time:
             raise InputError(f"timestamp {time} is before the last one, {self._time}")
-        order = self._rank(detections)
+        order = rank_detections(detections, self.min_score)
         kept = detections[order]
         boxes, labels = kept[:, :4], kept[:, 5].astype(np.int64)
         tokens = encode(kept) if encode is not None and len(kept) else None
@@ -134,11 +134,6 @@ class SlidingWindowTracker:
         by_row = indices.argsort()
         indices, found = indices[by_row], kept[shown][by_row]
         return Tracks(ids[by_row], found[:, :4], found[:, 4], labels[shown][by_row], indices)
-
-    def _rank(self, detections: np.ndarray) -> np.ndarray:
-        """The rows to use, by falling score and then by box: the caller's order decides nothing."""
-        order = np.lexsort(detections.T[[5, 3, 2, 1, 0, 4]])[::-1]
-        return order[detections[order, 4] > self.min_score]
 
     def _advance(self, time: float) -> None:
         """Move the clock, and drop the tracks that have been lost for too long."""
