@@ -9,6 +9,7 @@ from torch import Tensor
 
 from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
 from hipwa_mmtrack.trackers.matching import match
+from hipwa_mmtrack.trackers.matching import rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs
 from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
 
@@ -46,7 +47,7 @@ class RolloutTracker(SlidingWindowTracker):
         self._identities: list[int] = []
         for frame, timestamp in zip(detections, timestamps, strict=True):
             unlabelled = frame * [1, 1, 1, 1, 1, 0]
-            self._true_ids = frame[self._rank(unlabelled), 5].astype(int)
+            self._true_ids = frame[rank_detections(unlabelled, self.min_score), 5].astype(int)
             self.update(unlabelled, timestamp=timestamp)
         return self._examples
 
