@@ -8,8 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
-from hipwa_mmtrack.trackers.matching import match
-from hipwa_mmtrack.trackers.matching import rank_detections
+from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs
 from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
 
