@@ -1,9 +1,11 @@
 """The training set: random clips from a mixture of sources."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from mmdet.registry import DATASETS, TRANSFORMS
@@ -30,6 +32,7 @@ class ClipDataset(Dataset):
         view: The arguments of `RandomView`.
         mosaic: The chances of a 1x1, 2x2, ... grid of clips. Every tile has its own identities.
         pipeline: Transforms of each tile's clip.
+        mixup: The chance that a second mosaic is blended in, frame by frame, with its objects.
     """
 
     def __init__(
@@ -40,6 +43,7 @@ class ClipDataset(Dataset):
         view: Mapping[str, Any] | None = None,
         mosaic: Sequence[float] = (1.0,),
         pipeline: Sequence[Mapping[str, Any]] = (),
+        mixup: float = 0.0,
     ) -> None:
         self.sources = Mixture(sources)
         self.views = {
@@ -47,7 +51,7 @@ class ClipDataset(Dataset):
             for name, cfg in self.sources.configs.items()
         }
         self.mosaic = np.divide(mosaic, sum(mosaic))
-        self.clip_length, self.size = clip_length, size
+        self.clip_length, self.size, self.mixup = clip_length, size, mixup
         self.pipeline = [TRANSFORMS.build(cfg) for cfg in pipeline]
 
     def __len__(self) -> int:
@@ -66,21 +70,24 @@ class ClipDataset(Dataset):
         )
 
     def draw(self, rng: np.random.Generator) -> Clip:
-        """A mosaic of tiles."""
+        """A mosaic of tiles, or an even blend of two."""
+        clip = self._draw_mosaic(rng)
+        if not self.mixup or rng.random() >= self.mixup:
+            return clip
+        other = self._draw_mosaic(rng)
+        pairs = zip(clip.images, other.images, strict=True)
+        return _joined([cv2.addWeighted(a, 0.5, b, 0.5, 0) for a, b in pairs], [clip, other])
+
+    def _draw_mosaic(self, rng: np.random.Generator) -> Clip:
         cells = 1 + rng.choice(len(self.mosaic), p=self.mosaic)
         columns, rows = (pairwise(_uneven_cuts(side, cells, rng)) for side in self.size)
         images = np.empty((self.clip_length, self.size[1], self.size[0], 3), np.uint8)
-        boxes, labels, ids, frames, next_id = [], [], [], [], 0
+        tiles = []
         for (left, right), (top, bottom) in product(columns, rows):
             tile = self._draw_tile((right - left, bottom - top), rng)
             images[:, top:bottom, left:right] = tile.images
-            identities, renumbered = np.unique(tile.ids, return_inverse=True)
-            boxes.append(tile.boxes + np.array([left, top, left, top]))
-            labels.append(tile.labels)
-            ids.append(renumbered + next_id)
-            frames.append(tile.frames)
-            next_id += len(identities)
-        return Clip(list(images), *(np.concatenate(each) for each in (boxes, labels, ids, frames)))
+            tiles.append(replace(tile, boxes=tile.boxes + np.array([left, top, left, top])))
+        return _joined(list(images), tiles)
 
     def _draw_tile(self, size: tuple[int, int], rng: np.random.Generator) -> Clip:
         name, source = self.sources.choose(rng)
@@ -88,6 +95,17 @@ class ClipDataset(Dataset):
         for transform in self.pipeline:
             clip = transform(clip, rng)
         return clip
+
+
+def _joined(images: list[np.ndarray], clips: list[Clip]) -> Clip:
+    """The objects of several clips in these images, with no identity shared between clips."""
+    columns, next_id = [], 0
+    for clip in clips:
+        identities, renumbered = np.unique(clip.ids, return_inverse=True)
+        columns.append((clip.boxes, clip.labels, renumbered + next_id, clip.frames))
+        next_id += len(identities)
+    boxes, labels, ids, frames = map(np.concatenate, zip(*columns, strict=True))
+    return Clip(images, boxes, labels, ids, frames)
 
 
 def _uneven_cuts(side: int, cells: int, rng: np.random.Generator) -> list[int]:
