@@ -4,6 +4,7 @@ import hipwa_mmtrack.compat.centernet_head
 import hipwa_mmtrack.compat.config_packages
 import hipwa_mmtrack.compat.cpu_amp
 import hipwa_mmtrack.compat.cpu_ranks
+import hipwa_mmtrack.compat.cuda_only_ops
 import hipwa_mmtrack.compat.meshgrid_warning
 import hipwa_mmtrack.datasets.box_episodes
 import hipwa_mmtrack.datasets.clip_dataset
@@ -23,4 +24,10 @@ import hipwa_mmtrack.models.hipwa.model
 import hipwa_mmtrack.models.hipwa.motion
 import hipwa_mmtrack.models.hipwa.motion_learner
 import hipwa_mmtrack.models.hipwa.trunk
+import hipwa_mmtrack.models.p3aformer.head
+import hipwa_mmtrack.models.p3aformer.model
+import hipwa_mmtrack.models.p3aformer.pixel_decoder
+import hipwa_mmtrack.models.p3aformer.propagation
+import hipwa_mmtrack.models.p3aformer.roi_head
+import hipwa_mmtrack.trackers.pixel_wise
 import hipwa_mmtrack.trackers.sliding_window  # noqa: F401
