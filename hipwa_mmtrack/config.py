@@ -7,7 +7,7 @@ from typing import Any
 
 from mmengine.config import Config
 
-from hipwa_mmtrack.compat.config_packages import PACKAGED_CONFIGS
+from hipwa_mmtrack.compat.config_packages import PACKAGED_CONFIGS, resolve_base
 from hipwa_mmtrack.errors import InputError
 
 DEFAULT_CONFIG = "hipwa_default"
@@ -28,7 +28,8 @@ def load_config(
 
 
 def _read(config: str | Path) -> Config:
-    path = Path(config)
+    is_packaged = str(config).startswith(("mmdet::", "hipwa_mmtrack::"))
+    path = Path(resolve_base(str(config))[0] if is_packaged else config)
     if not path.is_file():
         name = path.as_posix().removeprefix("configs/").removesuffix(".py")
         path = PACKAGED_CONFIGS / f"{name}.py"
