@@ -1,20 +1,15 @@
 """The kinds of file that `load_from` and `init_cfg` may name, beyond mmengine's own."""
 
-from pathlib import Path
-
-from huggingface_hub import hf_hub_download
 from mmengine.runner.checkpoint import CheckpointLoader
 from torch import Tensor
 
-from hipwa_mmtrack.weights.files import SHIPPED_PREFIX, read_weights
-
-HUB_PREFIX = "hf://"
+from hipwa_mmtrack.weights.files import HUB_PREFIX, SHIPPED_PREFIX, read_weights
 
 
 @CheckpointLoader.register_scheme(prefixes=HUB_PREFIX)
 def load_from_hub(filename: str, map_location: object = None) -> dict[str, Tensor]:
-    """Download `hf://OWNER/MODEL`, an ImageNet backbone, and leave out its classifier."""
-    state = read_weights(Path(hf_hub_download(filename[len(HUB_PREFIX) :], "model.safetensors")))
+    """Download `hf://OWNER/MODEL`, and leave out an ImageNet backbone's classifier."""
+    state = read_weights(filename)
     return {key: value for key, value in state.items() if not key.startswith("fc.")}
 
 

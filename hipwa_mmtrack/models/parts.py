@@ -1,6 +1,7 @@
 """A model as named parts, each of which knows whether it has weights."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,17 +41,25 @@ class PartedModel(BaseModel):
         if weights is not None:
             load_part(part, name, weights)
             self.with_weights.add(name)
+        part.register_load_state_dict_pre_hook(partial(self._note_loaded_alone, name))
         if frozen:
             self.freeze(name)
         return part
+
+    def _note_loaded_alone(
+        self, name: str, part: nn.Module, state: Mapping[str, Tensor], prefix: str, *args: Any
+    ) -> None:
+        """mmdet's `--detector` loads a checkpoint straight into `model.detector`."""
+        if not prefix and _shapes(state) == _shapes(part.state_dict()):
+            self.with_weights.add(name)
 
     def freeze(self, name: str) -> None:
         self.parts[name].requires_grad_(False).eval()
         self.frozen.add(name)
 
-    def load_checkpoint(self, path: str | Path) -> None:
-        """Replace the parts that a checkpoint holds, and leave the others."""
-        state = read_weights(path)
+    def load_checkpoint(self, path: str | Path, but: str | None = None) -> None:
+        """Replace the parts that a checkpoint holds, but for one if named, and leave the others."""
+        state = {k: v for k, v in read_weights(path).items() if k.partition(".")[0] != but}
         try:
             self.load_state_dict(state, strict=False)
         except InputError as error:
@@ -121,9 +130,11 @@ def _check_fit(
 
 
 def _shapes(state: Mapping[str, Tensor]) -> dict[str, tuple[int, ...]]:
-    # Older mmdet checkpoints lack the step counter of batch norm, and store the pixel statistics.
+    # Older mmdet checkpoints lack the step counter of batch norm, and store the pixel statistics
+    # and a second, averaged copy of the weights.
     return {
         key: tuple(value.shape)
         for key, value in state.items()
-        if not key.endswith("num_batches_tracked") and not key.startswith("data_preprocessor.")
+        if not key.endswith("num_batches_tracked")
+        and not key.startswith(("data_preprocessor.", "ema_"))
     }

@@ -3,24 +3,36 @@
 import pickle
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
+from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
 import hipwa_mmtrack.compat.checkpoint_types  # noqa: F401
+from hipwa_mmtrack.compat.hub_detr import convert_hub_detr, is_hub_detr
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.atomic import PartialFile
 
 FORMAT_KEY = "hipwa_format"
 FORMAT_VERSION = 1
 SHIPPED_PREFIX = "shipped://"
+HUB_PREFIX = "hf://"
 
 
 def read_weights(name: str | Path) -> dict[str, Tensor]:
-    """Read safetensors, a training checkpoint or `shipped://NAME`, as a state dict."""
+    """Read safetensors, a training checkpoint, `shipped://NAME` or `hf://OWNER/MODEL`."""
+    _, state = read_checkpoint(name)
+    return convert_hub_detr(state) if is_hub_detr(state) else state
+
+
+def read_checkpoint(name: str | Path) -> tuple[Mapping[str, Any], dict[str, Tensor]]:
+    """A file's metadata, and its state dict as it is stored."""
     path = Path(name).expanduser()
+    if str(name).startswith(HUB_PREFIX):
+        path = Path(hf_hub_download(str(name).removeprefix(HUB_PREFIX), "model.safetensors"))
     if str(name).startswith(SHIPPED_PREFIX):
         path = Path(__file__).with_name(f"{str(name).removeprefix(SHIPPED_PREFIX)}.safetensors")
     if not path.is_file():
@@ -37,7 +49,7 @@ def read_weights(name: str | Path) -> dict[str, Tensor]:
             f"{name} is damaged, is not a checkpoint, or holds objects other than weights"
         ) from error
     check_format(meta, name)
-    return {key.removeprefix("module."): value for key, value in state.items()}
+    return meta, {key.removeprefix("module."): value for key, value in state.items()}
 
 
 def check_format(meta: Mapping[str, str], name: str | Path) -> None:
@@ -54,7 +66,8 @@ def write_weights(state: Mapping[str, Tensor], path: Path, half: bool = False) -
             statistics leave half's range.
     """
     tensors = {
-        key: (value.half() if half and value.ndim > 1 else value).contiguous()
+        # Copied, since safetensors refuses tensors that share memory, as RTMDet's do.
+        key: (value.half() if half and value.ndim > 1 else value).contiguous().clone()
         for key, value in state.items()
     }
     output = PartialFile(path)
