@@ -1,6 +1,6 @@
 """From a config to a model that is ready to track."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from mmengine.config import Config
 from mmengine.registry import DefaultScope
 
 import hipwa_mmtrack.plugin  # noqa: F401
+from hipwa_mmtrack.api.other_detector import swap_detector
 from hipwa_mmtrack.config import load_config
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.models.inference import prepare_for_inference
@@ -24,6 +25,10 @@ def build_model(
     device: str | torch.device | None = None,
     cfg_options: Mapping[str, Any] | None = None,
     detections_given: bool = False,
+    *,
+    detector: ConfigSource = None,
+    detector_checkpoint: str | Path | None = None,
+    classes: Sequence[str | int] | None = None,
 ) -> TrackingModel:
     """Build a model for prediction.
 
@@ -33,9 +38,22 @@ def build_model(
         device: By default, a GPU where there is one.
         cfg_options: Overrides by dotted key.
         detections_given: Leaves the detector out, unless appearance is pooled from its maps.
+        detector: The config of a detector to use in place of the model's own, or "detr".
+        detector_checkpoint: The weights of that detector, or of the model's own.
+        classes: The names or labels to track. By default, all.
     """
     device = choose_device(device)
-    model_cfg = load_config(config, cfg_options).model
+    cfg, pipeline = load_config(config), None
+    if "model" not in cfg:
+        raise InputError(f"{cfg.filename} has no `model`")
+    if detector is not None:
+        if detections_given:
+            raise InputError("detections replace the detector: pass one or the other")
+        pipeline = swap_detector(cfg.model, detector, detector_checkpoint)
+    elif detector_checkpoint is not None:
+        cfg.merge_from_dict({"model.detector.weights": detector_checkpoint})
+    cfg.merge_from_dict(dict(cfg_options or {}))
+    model_cfg = cfg.model
     if detections_given:
         drop_unused_detector(model_cfg)
     with DefaultScope.overwrite_default_scope("mmdet"):
@@ -46,8 +64,28 @@ def build_model(
     if not isinstance(model, TrackingModel):
         raise InputError(f"the config's model is a {type(model).__name__}, not one of our trackers")
     if checkpoint is not None:
-        model.load_checkpoint(checkpoint)
+        model.load_checkpoint(checkpoint, "detector" if detector or detector_checkpoint else None)
+    model.test_pipeline = pipeline
+    if classes is not None:
+        model.chosen_labels = find_labels(classes, () if detections_given else model.class_names)
     return prepare_for_inference(model.to(device))
+
+
+def find_labels(classes: Sequence[str | int], names: Sequence[str]) -> list[int]:
+    """The label of each class, which is one of `names` or is a label already."""
+    labels = {name.casefold(): label for label, name in enumerate(names)}
+    labels |= {str(label): label for label in range(len(names))}
+    found = []
+    for each in map(str, [classes] if isinstance(classes, str) else classes):
+        if each.casefold() in labels:
+            found.append(labels[each.casefold()])
+        elif names:
+            raise InputError(f"no class {each!r}; the detector has: {', '.join(names)}")
+        elif each.isdecimal():
+            found.append(int(each))
+        else:
+            raise InputError(f"no class {each!r}; these detections' classes have only numbers")
+    return found
 
 
 def drop_unused_detector(model_cfg: dict[str, Any]) -> None:

@@ -49,11 +49,22 @@ def as_image(frame: Any) -> np.ndarray | None:
     """An (H, W, 3) uint8 array, which may share the frame's memory."""
     if frame is None:
         return None
-    image = np.asarray(frame.detach().cpu() if isinstance(frame, torch.Tensor) else frame)
-    if image.dtype != np.uint8 or image.shape[2:] != (3,) or image.size == 0:
-        raise InputError(
-            f"the frame must be (height, width, 3) uint8 BGR, not {image.shape} {image.dtype}"
-        )
-    if max(image.shape) > MAX_IMAGE_SIDE:
-        raise InputError(f"the frame is {image.shape}; the limit is {MAX_IMAGE_SIDE} pixels a side")
-    return image
+    image = frame.cpu() if isinstance(frame, torch.Tensor) else np.asarray(frame)
+    shape, dtype = tuple(image.shape), str(image.dtype).removeprefix("torch.")
+    if dtype != "uint8" or shape[2:] != (3,) or 0 in shape:
+        raise InputError(f"the frame must be (height, width, 3) uint8 BGR, not {shape} {dtype}")
+    if max(shape) > MAX_IMAGE_SIDE:
+        raise InputError(f"the frame is {shape}; the limit is {MAX_IMAGE_SIDE} pixels a side")
+    return np.asarray(image)
+
+
+def as_seconds(timestamp: Any) -> float | None:
+    if timestamp is None:
+        return None
+    try:
+        seconds = float(timestamp)
+    except (TypeError, ValueError):
+        seconds = np.nan
+    if not np.isfinite(seconds):
+        raise InputError(f"the timestamp must be a finite number of seconds, not {timestamp!r}")
+    return seconds

@@ -28,6 +28,7 @@ class TrackedFrame:
         image: (H, W, 3) BGR, or None where the source has only boxes.
         detections: (N, 6) xyxy, score and label. `tracks.indices` are rows of it.
         regions: What appearance was pooled from, if it was.
+        class_names: The name of each of the detector's labels.
     """
 
     index: int
@@ -36,6 +37,7 @@ class TrackedFrame:
     detections: np.ndarray
     tracks: Tracks
     regions: Regions | None
+    class_names: tuple[str, ...]
 
 
 def track_source(
@@ -58,11 +60,11 @@ def track_source(
     frames = source.frames(half, decode)
     if decode:
         frames = prefetch(frames, 1 if source.live else _FRAMES_AHEAD)
-    frame = None
+    frame, names = None, model.class_names
     with closing(frames):
         for frame in frames:
             found = given.at(frame.index) if given is not None else None
             result = model.track(frame.image, found, frame.timestamp)
-            yield TrackedFrame(frame.index, frame.timestamp, frame.image, *result)
+            yield TrackedFrame(frame.index, frame.timestamp, frame.image, *result, names)
     if given is not None and frame is not None and half != "train":
         given.check_end(frame.index + 1)

@@ -1,13 +1,11 @@
 """Tracking behind any detector, from any Python program."""
 
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from hipwa_mmtrack.api.building import ConfigSource, build_model
-from hipwa_mmtrack.api.checks import as_detections, as_image
-from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.api.checks import as_detections, as_image, as_seconds
 from hipwa_mmtrack.tracks import Tracks
 
 
@@ -49,6 +47,5 @@ class Tracker:
         Raises:
             InputError: Names what is wrong with the input. The tracker is left as it was.
         """
-        if timestamp is not None and not math.isfinite(timestamp := float(timestamp)):
-            raise InputError(f"the timestamp is {timestamp}")
-        return self.model.track(as_image(frame), as_detections(detections), timestamp).tracks
+        checked = as_image(frame), as_detections(detections), as_seconds(timestamp)
+        return self.model.track(*checked).tracks

@@ -1,6 +1,6 @@
 """Detecting and tracking in a video, from any Python program."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,9 @@ def track_video(
     source: str | Path | int,
     *,
     detections: str | Path | None = None,
+    detector: ConfigSource = None,
+    detector_checkpoint: str | Path | None = None,
+    classes: Sequence[str | int] | None = None,
     config: ConfigSource = None,
     checkpoint: str | Path | None = None,
     device: str | None = None,
@@ -23,10 +26,22 @@ def track_video(
     """Detect and track in a video, an image folder, a sequence, a camera or a stream.
 
     Args:
-        detections: A MOTChallenge file that replaces the detector. `Tracker` has the others.
+        detections: A MOTChallenge file that replaces the detector.
+        detector: The config of a trained mmdet detector to use instead, or "detr".
+        detector_checkpoint: Its weights.
+        classes: The names or labels to track. `Tracker` describes the other arguments.
     """
     sources = open_sources(str(source))
     if len(sources) != 1:
         raise InputError(f"{source} holds {len(sources)} sequences: pass one of them")
-    model = build_model(config, checkpoint, device, cfg_options, detections is not None)
+    model = build_model(
+        config,
+        checkpoint,
+        device,
+        cfg_options,
+        detections is not None,
+        detector=detector,
+        detector_checkpoint=detector_checkpoint,
+        classes=classes,
+    )
     return track_source(model, sources[0], find_detections(sources[0], detections))

@@ -48,6 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="boxes in place of the detector; looked for in each sequence first, or a folder "
         "with <name>.txt for each source",
     )
+    parser.add_argument(
+        "--detector",
+        metavar="CONFIG",
+        help="a trained mmdet detector in place of the model's own; or detr, for COCO's classes",
+    )
+    parser.add_argument("--detector-checkpoint", metavar="FILE", help="that detector's weights")
+    parser.add_argument("--classes", nargs="+", metavar="NAME", help="track only these classes")
     parser.add_argument("--half", choices=["train", "val"], help="track one half of each source")
     parser.add_argument("--no-video", action="store_true", help="write only the result files")
     parser.add_argument(
@@ -69,7 +76,14 @@ def run(args: argparse.Namespace) -> int:
     from hipwa_mmtrack.api.building import build_model  # slow to import, so after the checks
 
     model = build_model(
-        args.config, args.checkpoint, args.device, args.cfg_options, args.detections is not None
+        args.config,
+        args.checkpoint,
+        args.device,
+        args.cfg_options,
+        args.detections is not None,
+        detector=args.detector,
+        detector_checkpoint=args.detector_checkpoint,
+        classes=args.classes,
     )
     for job in jobs:
         try:

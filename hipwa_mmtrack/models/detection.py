@@ -1,7 +1,8 @@
 """Running any mmdet detector on plain tensors, with its backbone shared between its uses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from mmdet.structures import DetDataSample
@@ -20,16 +21,19 @@ class DetectorPass:
     Args:
         detector: An mmdet detector. Its own preprocessor orders colours, normalises and pads.
         images: (T, 3, H, W) uint8 BGR.
+        meta: What a test pipeline noted about them, if they have been through one.
 
     Attributes:
         pyramid: The feature maps, finest first. Padding is at the right and the bottom, so a
             pixel p is at p / stride in each.
     """
 
-    def __init__(self, detector: nn.Module, images: Tensor) -> None:
-        self.detector = detector
+    def __init__(
+        self, detector: nn.Module, images: Tensor, meta: Mapping[str, Any] | None = None
+    ) -> None:
+        self.detector, self.images = detector, images
         shape = tuple(images.shape[-2:])
-        meta = dict(img_shape=shape, ori_shape=shape, scale_factor=(1.0, 1.0))
+        meta = dict(img_shape=shape, ori_shape=shape, scale_factor=(1.0, 1.0)) | dict(meta or {})
         # As outside training: batch augmentations would move the pixels from under our boxes.
         batch = detector.data_preprocessor(
             dict(inputs=images, data_samples=[DetDataSample(metainfo=meta) for _ in images]), False

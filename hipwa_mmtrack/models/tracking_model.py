@@ -1,13 +1,17 @@
 """What the tools, the API and the hosts need from a tracking model."""
 
 from abc import abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
 from mmengine.structures import InstanceData
 from torch import Tensor
 
+from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.models.detection import DetectorPass
+from hipwa_mmtrack.models.frames import DetectorPipeline, fit_frame
 from hipwa_mmtrack.models.parts import PartedModel
 from hipwa_mmtrack.tracks import Tracks
 
@@ -40,10 +44,19 @@ class TrackingModel(PartedModel):
     Attributes:
         tracker: It has `reset(frame_rate)`, which starts a video.
         class_names: The name of each label.
+        test_size: The (long, short) sides that a frame is scaled to fit for the detector.
+        test_pipeline: Takes the place of `test_size`, for a detector that was trained elsewhere.
+        chosen_labels: The classes to track. None is all of them.
+        predict: Tracks in a host's batch. hosts/ supplies it.
     """
 
+    detector: Any
     tracker: Any
     class_names: tuple[str, ...]
+    test_size: tuple[int, int]
+    test_pipeline: DetectorPipeline | None = None
+    chosen_labels: Sequence[int] | None = None
+    predict: ClassVar[Callable[..., Any]]
 
     @property
     def device(self) -> torch.device:
@@ -70,8 +83,31 @@ class TrackingModel(PartedModel):
             timestamp: Seconds. None is one frame after the last.
         """
 
+    def run_detector(self, image: np.ndarray | None) -> tuple[DetectorPass, np.ndarray]:
+        """Start the detector on a frame.
+
+        Returns:
+            Its pass, and the (4,) factors from the frame's xyxy to those of the pass.
+        """
+        if self.detector is None or image is None:
+            missing = "detector in the config" if self.detector is None else "frames to detect in"
+            raise InputError(f"there are no detections, and no {missing}: pass --detections")
+        self.require_weights("detector")
+        if self.test_pipeline is not None:
+            images, factors, meta = self.test_pipeline(image, self.device)
+            return DetectorPass(self.detector, images, meta), factors
+        images, factors = fit_frame(image, self.test_size, self.device)
+        return DetectorPass(self.detector, images), factors
+
+    def is_chosen(self, detections: np.ndarray) -> np.ndarray:
+        """(N,) which of (N, 6) detections are of a class to track."""
+        labels = detections[:, 5]
+        return np.isin(labels, labels if self.chosen_labels is None else self.chosen_labels)
+
     def forward(self, inputs: Any, data_samples: Any = None, mode: str = "loss") -> Any:
+        if mode == "predict":
+            return self.predict(inputs, data_samples)
         if mode != "loss":
-            raise ValueError(f"mode {mode!r} is not supported: call `track`")
+            raise ValueError(f"mode {mode!r} is not supported: it is 'loss' or 'predict'")
         self.mark_trained()
         return self.loss(inputs, data_samples)

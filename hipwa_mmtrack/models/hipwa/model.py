@@ -116,10 +116,11 @@ class HiPWA(TrackingModel):
         self.require_weights("trunk", "encoder", "head", "motion")
         pyramid = None
         if detections is None:
-            detector, factors = self._run_detector(image)
+            detector, factors = self.run_detector(image)
             detections = detector.detections()[0].cpu().numpy().astype(np.float64)
             detections[:, :4] /= factors
             pyramid = detector.pyramid, factors
+        detections = detections[self.is_chosen(detections)]
         if image is None or self.encoder is None:
             return FrameResult(detections, self.tracker.update(detections, image, timestamp))
 
@@ -138,14 +139,6 @@ class HiPWA(TrackingModel):
             return self.trunk(images)
         return DetectorPass(self.detector, images).pyramid
 
-    def _run_detector(self, image: np.ndarray | None) -> tuple[DetectorPass, np.ndarray]:
-        if self.detector is None or image is None:
-            missing = "detector in the config" if self.detector is None else "frames to detect in"
-            raise InputError(f"there are no detections, and no {missing}: pass --detections")
-        self.require_weights("detector")
-        images, factors = fit_frame(image, self.test_size, self.device)
-        return DetectorPass(self.detector, images), factors
-
     def _encode(
         self,
         image: np.ndarray,
@@ -159,7 +152,7 @@ class HiPWA(TrackingModel):
         elif pyramid is not None:
             maps, factors = pyramid
         else:
-            detector, factors = self._run_detector(image)
+            detector, factors = self.run_detector(image)
             maps = detector.pyramid
         boxes, scores = (
             torch.as_tensor(each, dtype=torch.float32, device=self.device)

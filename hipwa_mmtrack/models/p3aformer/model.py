@@ -10,7 +10,6 @@ from torch import Tensor
 
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.models.detection import DetectorPass, as_rows
-from hipwa_mmtrack.models.frames import fit_frame
 from hipwa_mmtrack.models.p3aformer.propagation import FrameFeatures
 from hipwa_mmtrack.models.parts import PartConfig
 from hipwa_mmtrack.models.tracking_model import FrameResult, TrackingModel
@@ -72,16 +71,15 @@ class P3AFormer(TrackingModel):
         heat_maps = None
         if detections is None:
             detections, heat_maps = self._detect(image)
+        if not (chosen := self.is_chosen(detections)).all():
+            detections = detections[chosen]
+            heat_maps = heat_maps if heat_maps is None else heat_maps[chosen]
         return FrameResult(detections, self.tracker.update(detections, heat_maps, timestamp))
 
     def _detect(self, image: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
         """(N, 6) detections in the frame's pixels, and their heat maps if the detector has any."""
-        if self.detector is None or image is None:
-            missing = "detector in the config" if self.detector is None else "frames to detect in"
-            raise InputError(f"there are no detections, and no {missing}: pass --detections")
-        self.require_weights("detector")
-        images, factors = fit_frame(image, self.test_size, self.device)
-        detector = DetectorPass(self.detector, images)
+        detector, factors = self.run_detector(image)
+        images = detector.images
         if self.propagation is not None:
             current, previous = FrameFeatures(images, detector.pyramid), self.tracker.previous_frame
             if previous is not None and previous.images.shape == images.shape:
