@@ -73,10 +73,10 @@ class SlidingWindowTracker:
 
     def reset(self, frame_rate: float | None = None) -> None:
         """Start a new video, whose identities count from 1."""
-        if frame_rate is not None:
-            self.frame_rate = frame_rate
-        if not 0 < self.frame_rate < np.inf:
-            raise InputError(f"the frame rate must be above 0, not {self.frame_rate}")
+        frame_rate = self.frame_rate if frame_rate is None else frame_rate
+        if not 0 < frame_rate < np.inf:
+            raise InputError(f"the frame rate must be above 0, not {frame_rate}")
+        self.frame_rate = frame_rate
         self._frame, self._time, self._next_id = -1, 0.0, 1
         self._tracks = np.zeros(0, _TRACK)
         self._history = MotionHistory()
@@ -143,7 +143,9 @@ class SlidingWindowTracker:
             alive = missed < self.window - 1
         else:
             # However slow the video, a track reaches the next frame.
-            alive = (missed == 0) | (time - self._history.state["last_time"] <= self.lost_seconds)
+            lost = time - self._history.state["last_time"]
+            # A frame falls on the limit itself, where the rounding of clocks must not decide.
+            alive = (missed == 0) | (lost <= self.lost_seconds + 1e-3)
         alive &= (missed == 0) | (self._tracks["id"] != _UNCONFIRMED)
         if not alive.all():
             self._keep_tracks(alive)
