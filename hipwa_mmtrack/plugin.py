@@ -1,4 +1,4 @@
-"""Importing this registers every module with mmdet. Configs name it in `custom_imports`."""
+"""Importing this registers every module with the hosts. Configs name it in `custom_imports`."""
 
 import hipwa_mmtrack.compat.centernet_head
 import hipwa_mmtrack.compat.config_packages
@@ -17,6 +17,7 @@ import hipwa_mmtrack.engine.finite_guard
 import hipwa_mmtrack.engine.metric
 import hipwa_mmtrack.engine.test_loop
 import hipwa_mmtrack.engine.train_loop
+import hipwa_mmtrack.hosts.samples
 import hipwa_mmtrack.models.bifpn
 import hipwa_mmtrack.models.hipwa.encoder
 import hipwa_mmtrack.models.hipwa.head
@@ -31,3 +32,6 @@ import hipwa_mmtrack.models.p3aformer.propagation
 import hipwa_mmtrack.models.p3aformer.roi_head
 import hipwa_mmtrack.trackers.pixel_wise
 import hipwa_mmtrack.trackers.sliding_window  # noqa: F401
+from hipwa_mmtrack.hosts.mmtrack import register_with_mmtrack
+
+register_with_mmtrack()

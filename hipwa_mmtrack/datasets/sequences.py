@@ -17,10 +17,16 @@ class SequenceDataset:
         half: "val" keeps to the second half of each sequence. None takes all of it.
         include: A pattern for the sequences' names.
         detections: A file in each sequence that replaces the detector, as `det/yolox.txt`.
+        pipeline: Not used here. The hosts' `inference_mot` reads it from this part of a config.
     """
 
     def __init__(
-        self, data_root: str, half: Half = None, include: str = "*", detections: str | None = None
+        self,
+        data_root: str,
+        half: Half = None,
+        include: str = "*",
+        detections: str | None = None,
+        pipeline: object = None,
     ) -> None:
         self.root, self.half, self.detections = Path(data_root), half, detections
         self.sequences = select_sequences(data_root, include)

@@ -1,0 +1,8 @@
+# MMTracking's ByteTrack, with only its tracker replaced.
+_base_ = (
+    "mmtrack::mot/bytetrack/"
+    "bytetrack_yolox_x_8xb4-80e_crowdhuman-mot17halftrain_test-mot17halfval.py"
+)
+
+custom_imports = dict(imports=["hipwa_mmtrack.plugin"])
+model = dict(tracker=dict(_delete_=True, type="SlidingWindowTracker", frame_rate=30))

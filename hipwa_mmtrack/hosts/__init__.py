@@ -1,0 +1,1 @@
+"""Glue to the data samples and registries of MMDetection and MMTracking."""
