@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hipwa_mmtrack.compat.missing_ops import install_stand_in
+from hipwa_mmtrack.compat.opencv_libraries import explaining_missing_libraries
 from hipwa_mmtrack.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,4 +29,5 @@ install_stand_in()
 def __getattr__(name: str) -> Any:
     if name not in _LAZY_MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY_MODULES[name]}"), name)
+    with explaining_missing_libraries():
+        return getattr(import_module(f"{__name__}.{_LAZY_MODULES[name]}"), name)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from hipwa_mmtrack import __version__
+from hipwa_mmtrack.compat.opencv_libraries import MissingLibraryError, explaining_missing_libraries
 from hipwa_mmtrack.errors import InputError
 
 COMMANDS = {
@@ -24,21 +25,25 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
-    argv = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="hipwa", description="Multi-object tracking with HiPWA.")
-    parser.add_argument("--version", action="version", version=__version__)
-    subparsers = parser.add_subparsers(dest="command", required=True)
     try:
-        for name, summary in COMMANDS.items():
-            subparser = subparsers.add_parser(name, help=summary, description=summary)
-            if argv[:1] == [name]:
-                command = import_module(f"hipwa_mmtrack.cli.{name}")
-                command.add_arguments(subparser)
-        args = parser.parse_args(argv)
-        return command.run(args) or 0
-    except (InputError, OSError) as error:
+        with explaining_missing_libraries():
+            return _run(list(sys.argv[1:] if argv is None else argv))
+    except (InputError, MissingLibraryError, OSError) as error:
         print(f"hipwa: error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("hipwa: interrupted", file=sys.stderr)
         return 130
+
+
+def _run(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="hipwa", description="Multi-object tracking with HiPWA.")
+    parser.add_argument("--version", action="version", version=__version__)
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if argv[:1] == [name]:
+            command = import_module(f"hipwa_mmtrack.cli.{name}")
+            command.add_arguments(subparser)
+    args = parser.parse_args(argv)
+    return command.run(args) or 0
