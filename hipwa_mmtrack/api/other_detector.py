@@ -53,7 +53,7 @@ def swap_detector(
     if "data_preprocessor" not in network:  # mmdet's trackers keep it beside their detector
         network.data_preprocessor = dict(model.data_preprocessor, type="DetDataPreprocessor")
         network.data_preprocessor.pop("use_det_processor", None)
-    if "Focal" in str(network.get("bbox_head")):
+    if model_cfg["type"] != "P3AFormer" and "Focal" in str(network.get("bbox_head")):
         model_cfg.tracker = {**_FOCAL_THRESHOLDS, **(model_cfg.get("tracker") or {})}
     dataset = _test_dataset(cfg)
     model_cfg.class_names = _class_names(dataset, network.weights)

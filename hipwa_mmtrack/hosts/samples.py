@@ -14,12 +14,13 @@ from torch import Tensor
 
 from hipwa_mmtrack.models.detection import as_rows
 from hipwa_mmtrack.models.tracking_model import TrackingModel
+from hipwa_mmtrack.trackers.pixel_wise import PixelWiseTracker
 from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
 from hipwa_mmtrack.tracks import Tracks
 
 
 def track_detections(
-    tracker: SlidingWindowTracker, data_sample: BaseDataElement, **_: Any
+    tracker: SlidingWindowTracker | PixelWiseTracker, data_sample: BaseDataElement, **_: Any
 ) -> InstanceData:
     """Track a frame's `pred_instances` by their boxes, in place of a host's own tracker."""
     found = data_sample.pred_instances
@@ -75,5 +76,5 @@ def _as_instances(tracks: Tracks, device: torch.device) -> InstanceData:
     ).to(device)
 
 
-SlidingWindowTracker.track = track_detections  # type: ignore[attr-defined]
+SlidingWindowTracker.track = PixelWiseTracker.track = track_detections  # type: ignore[attr-defined]
 TrackingModel.predict = predict
