@@ -6,7 +6,7 @@ model = dict(
     type="P3AFormer",
     detector=dict(weights="shipped://detector"),
     # For YOLOX's scores, chosen on MOT17's first halves.
-    tracker=dict(type="PixelWiseTracker", match_threshold=0.8, birth_score=0.7, min_score=0.3),
+    tracker=dict(type="PixelWiseTracker", match_threshold=0.8, birth_score=0.75, min_score=0.55),
 )
 
 val_dataloader = test_dataloader = dict(

@@ -59,10 +59,10 @@ class PixelWiseTracker:
 
     def reset(self, frame_rate: float | None = None) -> None:
         """Start a new video, whose identities count from 1."""
-        if frame_rate is not None:
-            self.frame_rate = frame_rate
-        if not 0 < self.frame_rate < np.inf:
-            raise InputError(f"the frame rate must be above 0, not {self.frame_rate}")
+        frame_rate = self.frame_rate if frame_rate is None else frame_rate
+        if not 0 < frame_rate < np.inf:
+            raise InputError(f"the frame rate must be above 0, not {frame_rate}")
+        self.frame_rate = frame_rate
         self._tracks = np.zeros(0, _TRACK)
         self._next_id = 1
         self._time: float | None = None

@@ -9,6 +9,7 @@ from mmdet.registry import MODELS
 from mmdet.structures import DetDataSample
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
+from torch.nn import functional
 
 from hipwa_mmtrack.models.p3aformer.centre_maps import gaussian_targets, locate, peak_cells
 from hipwa_mmtrack.models.p3aformer.losses import PixelWiseLoss
@@ -17,6 +18,11 @@ from hipwa_mmtrack.models.p3aformer.object_decoder import ObjectDecoder
 _HEAT_PRIOR = -3.0  # nearly all of a map is background
 _SIZE_PRIOR = 64.0  # pixels
 _MAX_LOG_SIZE = 5.0
+
+
+def standardised(maps: Tensor) -> Tensor:
+    """Bring each (..., C, H, W) map to unit variance. An FPN's scale would saturate the heat."""
+    return functional.layer_norm(maps.float(), maps.shape[-3:])
 
 
 @MODELS.register_module()
@@ -102,7 +108,7 @@ class PixelWiseHead(nn.Module):
         return logits.unflatten(1, pixels.shape[1:])
 
     def log_sizes(self, queries: Tensor, pixels: Tensor, cells: Tensor) -> Tensor:
-        """Each query's size map at (..., N) cells alone: (..., N, 2), log of size over the prior."""
+        """Read each query's size map at (..., N) cells alone: (..., N, 2) log(size / prior)."""
         embeddings = self.size_embedding(queries).unflatten(1, (2, -1))
         return (embeddings * pixels.flatten(1).T[cells][..., None, :]).mean(-1)
 
@@ -110,7 +116,7 @@ class PixelWiseHead(nn.Module):
         self, pyramid: Sequence[Tensor], index: int, queries: Sequence[Tensor] | None
     ) -> tuple[Tensor, list[Tensor]]:
         """One image's pixel map and its queries at each stage, in single precision."""
-        pixels, *levels = (level[index].float() for level in pyramid)
+        pixels, *levels = (standardised(level[index]) for level in pyramid)
         # Without its position, a pixel could not tell a query's object from a look-alike.
         pixels = pixels + self.decoder.position_of(pixels)
         first = self.queries if queries is None else queries[index]

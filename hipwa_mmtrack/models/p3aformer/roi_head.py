@@ -9,7 +9,7 @@ from mmdet.structures.bbox import bbox2roi
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
-from hipwa_mmtrack.models.p3aformer.head import PixelWiseHead
+from hipwa_mmtrack.models.p3aformer.head import PixelWiseHead, standardised
 
 
 @MODELS.register_module()
@@ -23,6 +23,8 @@ class PixelWiseRoIHead(nn.Module):
         test_cfg: As for `PixelWiseHead`.
     """
 
+    with_bbox = True  # mmdet's detectors ask before they predict
+
     def __init__(
         self,
         bbox_roi_extractor: Mapping[str, Any],
@@ -32,10 +34,8 @@ class PixelWiseRoIHead(nn.Module):
     ) -> None:
         super().__init__()
         self.extractor = MODELS.build(bbox_roi_extractor)
-        channels, (height, width) = (
-            self.extractor.out_channels,
-            self.extractor.roi_layers[0].output_size,
-        )
+        channels = self.extractor.out_channels
+        height, width = self.extractor.roi_layers[0].output_size
         self.to_query = nn.Linear(channels * height * width, channels)
         self.bbox_head = PixelWiseHead(
             embed_dims=channels, num_queries=0, test_cfg=test_cfg, **bbox_head
@@ -63,6 +63,7 @@ class PixelWiseRoIHead(nn.Module):
     ) -> Sequence[Tensor]:
         """For each image, (N, C). They are pooled with positions, to know where they are."""
         position_of = self.bbox_head.decoder.position_of
-        levels = [level + position_of(level[0]) for level in pyramid[: self.extractor.num_inputs]]
+        levels = [standardised(level) for level in pyramid[: self.extractor.num_inputs]]
+        levels = [level + position_of(level[0]) for level in levels]
         pooled = self.extractor(levels, bbox2roi([each.bboxes.float() for each in proposals]))
         return self.to_query(pooled.flatten(1)).split([len(each) for each in proposals])
