@@ -9,5 +9,7 @@ appearance = dict(
         num_heads=4,
         pool_size=(4, 2),
     ),
-    head=dict(type="GlobalAssociationHead", embed_dims=128, num_heads=4, banded=True),
+    head=dict(
+        type="GlobalAssociationHead", embed_dims=128, num_heads=4, banded=True, mean_of_odds=True
+    ),
 )

@@ -12,7 +12,7 @@ _videos = dict(
 _stills = dict(type="CocoStills", data_root="data/stills")
 train_dataloader = dict(
     batch_size=6,
-    num_workers=1,
+    num_workers=0,
     sampler=dict(type="DrawSampler"),
     dataset=dict(
         type="ClipDataset",
@@ -31,7 +31,7 @@ train_dataloader = dict(
     ),
 )
 
-train_cfg = dict(type="DrawTrainLoop", max_iters=6000)
+train_cfg = dict(type="DrawTrainLoop", max_iters=2750)
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="AdamW", lr=5e-4, weight_decay=0.05, fused=True),

@@ -98,6 +98,12 @@ class BoxVideos:
         frames = frames[start::stride][:length]
         if rng.random() < 0.15:  # a stream that drops frames
             frames = frames[np.append(True, rng.random(len(frames) - 1) > rng.uniform(0, 0.4))]
+        if rng.random() < 0.15:  # one that stalls for up to a second
+            stall, missed = (
+                rng.integers(1, len(frames) + 1),
+                rng.random() * video.frame_rate / stride,
+            )
+            frames = np.delete(frames, slice(stall, stall + int(missed)))
         place = np.full(video.frames.stop, -1)
         place[frames] = np.arange(len(frames))
 

@@ -66,10 +66,8 @@ class LabelledVideos:
         self.max_stride = max_stride
         self.videos = []
         for sequence in select_sequences(data_root, include):
-            if len(sequence.image_paths) < sequence.length:
-                raise InputError(
-                    f"{sequence.root} has {len(sequence.image_paths)} of its {sequence.length} frames"
-                )
+            if not sequence.image_paths:
+                raise InputError(f"{sequence.root} has no frames to train on")
             truth = read_truth(sequence)
             kept = np.isin(truth.classes, list(self.label_of)) & (
                 truth.visibility >= min_visibility

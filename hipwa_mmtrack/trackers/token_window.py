@@ -1,12 +1,14 @@
-"""The tokens of the last frames, and each track's mean key."""
+"""The tokens of the last frames, and each track's memory of earlier ones."""
 
 from collections import deque
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
+from hipwa_mmtrack.models.hipwa.losses import mean_score
 
 _NO_TRACK = -1
 
@@ -36,7 +38,10 @@ class TokenWindow:
         """Make room for a new frame."""
         if len(self._frame_sizes) == self.length and (leaving := self._frame_sizes.popleft()):
             if self.memory:
-                self._remembered = self._with_keys(self._remembered, leaving)
+                keys = F.pad(self._cache["keys"][:leaving], (0, 1), value=1)
+                self._remembered = self._remembered + self._sum_by_track(
+                    keys, self._owners[:leaving]
+                )
                 self._remembered /= (self._remembered[:, -1:] / self.memory).clamp(min=1)
             self._owners = self._owners[leaving:]
             self._cache = {name: rows[leaving:] for name, rows in self._cache.items()}
@@ -59,9 +64,19 @@ class TokenWindow:
             context = head.decoder.key_value(encoded)
             self._cache["keys"] = head.keys(encoded)
         self._frame_sizes[-1] = len(tokens)
-        sums = self._with_keys(self._remembered, len(self._owners))
-        mean_keys = sums[:, :-1] / sums[:, -1:].clamp(min=1)
-        return head.score(mean_keys, head.decoder(tokens, context)), sums[:, -1] > 0
+
+        # Each track's memory joins the window as one more key, which counts for several.
+        count, tracks = len(self._owners), len(self._remembered)
+        keys = torch.cat([self._cache["keys"][:count], head.keys(self._remembered[:, :-1])])
+        weights = torch.cat([keys.new_ones(count, 1), self._remembered[:, -1:]])
+        owners = np.concatenate([self._owners, np.arange(tracks)])
+        totals = self._sum_by_track(weights, owners)
+        logits = mean_score(
+            head.score(keys, head.decoder(tokens, context)),
+            lambda values: self._sum_by_track(values * weights, owners) / totals.clamp(min=1e-6),
+            head.mean_of_odds,
+        )
+        return logits, totals[:, 0] > 0
 
     def assign(self, owners: np.ndarray) -> None:
         """Say which track took each of the new frame's tokens, with -1 for none."""
@@ -69,7 +84,7 @@ class TokenWindow:
 
     def start(self, count: int) -> None:
         """Append tracks."""
-        self._remembered = torch.nn.functional.pad(self._remembered, (0, 0, 0, count))
+        self._remembered = F.pad(self._remembered, (0, 0, 0, count))
 
     def keep(self, kept: np.ndarray) -> None:
         """Keep the tracks that a (T,) mask marks. The others' tokens stay, as context."""
@@ -81,9 +96,7 @@ class TokenWindow:
         self._cache[name] = torch.cat([self._cache[name], rows]) if name in self._cache else rows
         return self._cache[name]
 
-    def _with_keys(self, sums: Tensor, count: int) -> Tensor:
-        """Add the keys of the `count` oldest tokens to their tracks' sums."""
-        owners = torch.from_numpy(self._owners[:count] + 1).to(sums.device)
-        keys = torch.nn.functional.pad(self._cache["keys"][:count], (0, 1), value=1)
-        # Row 0 collects the tokens of no track.
-        return torch.nn.functional.pad(sums, (0, 0, 1, 0)).index_add_(0, owners, keys)[1:]
+    def _sum_by_track(self, values: Tensor, owners: np.ndarray) -> Tensor:
+        # Row 0 collects what belongs to no track.
+        sums = values.new_zeros(len(self._remembered) + 1, values.shape[1])
+        return sums.index_add_(0, torch.from_numpy(owners + 1).to(sums.device), values)[1:]

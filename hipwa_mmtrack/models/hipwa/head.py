@@ -46,19 +46,26 @@ class GlobalAssociationHead(nn.Module):
     """One encoder and one decoder layer, with no positional encoding (section 3.1 of the paper).
 
     The encoder turns tokens into keys, and the decoder turns a frame's tokens into queries. A
-    score is linear in the key, so a trajectory's mean score is the score of its mean key.
+    trajectory's score for a detection is a mean over its keys.
 
     Args:
         embed_dims: The size D of a token.
         banded: Whether a token sees only its own frame and the window before it. Its encoding
             then never changes, and a tracker computes it once.
+        mean_of_odds: Whether that mean is of the scores' exponentials. The tokens most like the
+            detection then count most, so a track is followed while something slides over it.
     """
 
     def __init__(
-        self, embed_dims: int = 1024, num_heads: int = 8, dropout: float = 0.1, banded: bool = False
+        self,
+        embed_dims: int = 1024,
+        num_heads: int = 8,
+        dropout: float = 0.1,
+        banded: bool = False,
+        mean_of_odds: bool = False,
     ) -> None:
         super().__init__()
-        self.embed_dims, self.banded = embed_dims, banded
+        self.embed_dims, self.banded, self.mean_of_odds = embed_dims, banded, mean_of_odds
         self.encoder = AttentionLayer(embed_dims, num_heads, dropout)
         self.decoder = AttentionLayer(embed_dims, num_heads, dropout)
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(16.0)))
@@ -86,7 +93,7 @@ class GlobalAssociationHead(nn.Module):
         return F.normalize(encoded.float(), dim=1)
 
     def score(self, keys: Tensor, decoded: Tensor) -> Tensor:
-        """The (M, N) logits of (M, D) keys, or means of keys, for (N, D) decoded tokens."""
+        """The (K, N) logits of (K, D) keys for (N, D) decoded tokens."""
         with torch.autocast(keys.device.type, enabled=False):
             cosines = keys @ F.normalize(decoded.float(), dim=1).T
         return (cosines - self.even_cosine) * self.log_sharpness.exp()
@@ -98,7 +105,7 @@ class GlobalAssociationHead(nn.Module):
         if self.banded:
             sees &= _band(frames, window).T
         with torch.autocast(tokens.device.type, enabled=False):
-            return association_loss(logits, ids, frames, sees)
+            return association_loss(logits, ids, frames, sees, self.mean_of_odds)
 
 
 def _band(frames: Tensor, window: int) -> Tensor:

@@ -1,10 +1,14 @@
 """Equations 1, 3 and 4 of the HiPWA paper."""
 
+import math
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 UNASSOCIATED = -1
+_MAX_LOGIT = 60.0  # its exponential, summed over a window, stays in single precision
 
 
 def log_probabilities(logits: Tensor) -> Tensor:
@@ -19,7 +23,22 @@ def log_probabilities(logits: Tensor) -> Tensor:
     return F.pad(logits, (0, 1)).log_softmax(-1)
 
 
-def association_loss(logits: Tensor, ids: Tensor, frames: Tensor, sees: Tensor) -> Tensor:
+def mean_score(logits: Tensor, average: Callable[[Tensor], Tensor], of_odds: bool) -> Tensor:
+    """Each trajectory's logit for each detection, from those of its tokens.
+
+    Args:
+        logits: (K, N) of tokens for detections.
+        average: Takes (K, N) values to their (M, N) means over each trajectory's tokens.
+        of_odds: Average the exponentials, as attention does, and not the logits themselves.
+    """
+    if not of_odds:
+        return average(logits)
+    return average(logits.clamp(max=_MAX_LOGIT).exp()).clamp(min=math.exp(-_MAX_LOGIT)).log()
+
+
+def association_loss(
+    logits: Tensor, ids: Tensor, frames: Tensor, sees: Tensor, of_odds: bool = False
+) -> Tensor:
     """Eq. 3, as a mean over the pairs of a trajectory and a frame.
 
     Args:
@@ -29,6 +48,7 @@ def association_loss(logits: Tensor, ids: Tensor, frames: Tensor, sees: Tensor) 
         frames: (N,) the frame of each token.
         sees: (N, N) whether a token (row) counts when a detection (column) is scored. It depends
             only on their frames.
+        of_odds: As for `mean_score`.
     """
     alone = -1 - torch.arange(len(ids), device=ids.device)
     _, trajectory = torch.where(ids == UNASSOCIATED, alone, ids).unique(return_inverse=True)
@@ -36,7 +56,7 @@ def association_loss(logits: Tensor, ids: Tensor, frames: Tensor, sees: Tensor) 
     in_frame = F.one_hot(frames).T.bool()  # (T, N)
 
     token_counts = members @ sees.float()
-    scores = members @ (logits * sees) / token_counts.clamp(min=1)  # (M, N)
+    scores = mean_score(logits, lambda x: members @ (x * sees) / token_counts.clamp(min=1), of_odds)
     log_p = log_probabilities(scores[:, None].masked_fill(~in_frame, -torch.inf))  # (M, T, N + 1)
 
     is_target = members.bool()[:, None] & in_frame
