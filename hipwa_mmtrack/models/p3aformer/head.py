@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
-from mmdet.models.layers import MLP
+from mmdet.models import layers  # by module: MMTracking's mmdet lacks some, and must import us
 from mmdet.registry import MODELS
 from mmdet.structures import DetDataSample
 from mmengine.structures import InstanceData
@@ -57,8 +57,8 @@ class PixelWiseHead(nn.Module):
         self.queries = nn.Parameter(torch.randn(num_queries, embed_dims)) if num_queries else None
         self.decoder = ObjectDecoder(embed_dims, **(decoder or {}))
         self.classifier = nn.Linear(embed_dims, num_classes + 1)
-        self.centre_embedding = MLP(embed_dims, embed_dims, embed_dims, 3)
-        self.size_embedding = MLP(embed_dims, embed_dims, 2 * embed_dims, 3)
+        self.centre_embedding = layers.MLP(embed_dims, embed_dims, embed_dims, 3)
+        self.size_embedding = layers.MLP(embed_dims, embed_dims, 2 * embed_dims, 3)
         self.criterion = PixelWiseLoss(**(loss or {}))
 
     def loss(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import torch
-from mmdet.models.layers import Mask2FormerTransformerDecoder, SinePositionalEncoding
+from mmdet.models import layers  # by module: MMTracking's mmdet lacks some, and must import us
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -28,7 +28,7 @@ class ObjectDecoder(nn.Module):
         super().__init__()
         self.mask_threshold = mask_threshold
         attention = dict(embed_dims=embed_dims, num_heads=num_heads, batch_first=True)
-        self.transformer = Mask2FormerTransformerDecoder(
+        self.transformer = layers.Mask2FormerTransformerDecoder(
             num_layers,
             dict(
                 self_attn_cfg=attention,
@@ -36,7 +36,7 @@ class ObjectDecoder(nn.Module):
                 ffn_cfg=dict(embed_dims=embed_dims, feedforward_channels=feedforward_channels),
             ),
         )
-        self.positions = SinePositionalEncoding(
+        self.positions = layers.SinePositionalEncoding(
             embed_dims // 2, temperature=2 * _CYCLES, normalize=True, scale=2 * torch.pi * _CYCLES
         )
 
@@ -62,7 +62,7 @@ class ObjectDecoder(nn.Module):
         for index, layer in enumerate(self.transformer.layers):
             level = levels[index % len(levels)]
             # Logits are linear in the pixel map, so pooling it first saves the full-size maps.
-            pooled = functional.adaptive_avg_pool2d(pixels.detach(), tuple(level.shape[1:]))
+            pooled = functional.adaptive_avg_pool2d(pixels.detach(), (level.size(1), level.size(2)))
             hidden = self.attention_mask(heat_logits(stages[-1], pooled).detach())
             keys, positions = (each.flatten(1).T[None] for each in (level, self.position_of(level)))
             # Positions go into the values too: a query has to learn where it looked.
