@@ -8,3 +8,4 @@ model = dict(
     encoder=dict(in_channels=128, strides=(8, 16, 32)),
     test_size=(1440, 800),
 )
+optim_wrapper = dict(paramwise_cfg=dict(bypass_duplicate=True))  # its head shares convolutions
