@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo test test-hosts lint install
 
 demo: $(INSTALLED)
 	$(BIN)/hipwa demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q
+
+test-hosts: $(INSTALLED)
+	$(BIN)/pytest -q -m hosts
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
