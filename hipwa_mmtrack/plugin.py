@@ -1,6 +1,7 @@
 """Importing this registers every module with the hosts. Configs name it in `custom_imports`."""
 
 import hipwa_mmtrack.compat.centernet_head
+import hipwa_mmtrack.compat.config_layout
 import hipwa_mmtrack.compat.config_packages
 import hipwa_mmtrack.compat.cpu_amp
 import hipwa_mmtrack.compat.cpu_ranks
@@ -12,6 +13,7 @@ import hipwa_mmtrack.datasets.sequences
 import hipwa_mmtrack.datasets.stills
 import hipwa_mmtrack.datasets.transforms
 import hipwa_mmtrack.datasets.videos
+import hipwa_mmtrack.datasets.zipped
 import hipwa_mmtrack.engine.checkpoints
 import hipwa_mmtrack.engine.finite_guard
 import hipwa_mmtrack.engine.metric

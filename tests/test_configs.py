@@ -3,8 +3,10 @@ import socket
 import pytest
 import torch
 from mmdet.registry import MODELS
+from mmengine.structures import InstanceData
 from scoring_cases import walker, write_rows, write_sequence
-from toy_scenes import TINY_NETWORKS
+from torch.utils.flop_counter import FlopCounterMode
+from toy_scenes import TINY_NETWORKS, write_scene
 
 import hipwa_mmtrack.plugin  # noqa: F401
 from hipwa_mmtrack import InputError, load_config
@@ -41,8 +43,6 @@ def test_the_mot17_config_is_the_papers_and_builds_with_no_download(monkeypatch)
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_variant_gives_every_parameter_a_gradient(name):
     """Distributed training stops at a parameter that has none."""
-    from mmengine.structures import InstanceData
-
     model = MODELS.build(load_config(name, TINY_NETWORKS).model)
     clip = InstanceData(
         bboxes=torch.tensor([[4.0, 4, 30, 60], [20, 8, 50, 60]]).repeat(3, 1),
@@ -69,8 +69,6 @@ def test_a_users_config_inherits_from_a_packaged_one(tmp_path):
 
 
 def test_the_shipped_trunk_costs_under_a_tenth_of_the_shipped_detector():
-    from torch.utils.flop_counter import FlopCounterMode
-
     model = MODELS.build(load_config().model).to("meta").eval()
     costs = []
     for network, (width, height) in (
@@ -93,3 +91,19 @@ def test_the_motion_term_learns_from_boxes_alone(tmp_path):
     cfg.merge_from_dict(dict(work_dir=str(tmp_path), param_scheduler=None))
     losses = train(cfg).message_hub.get_scalar("train/loss_detection").data[0]
     assert losses[-10:].mean() < 0.5 * losses[0]
+
+
+def test_fine_tuning_moves_the_association_and_its_checkpoint_fits_the_default(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SEQUENCES", str(write_scene(tmp_path / "a")))
+    options = {"train_cfg.max_iters": 2, "train_dataloader.dataset.episodes.fresh": 1}
+    train(load_config("hipwa_finetune", dict(options, work_dir=str(tmp_path))))
+    shipped, tuned = (MODELS.build(load_config().model) for _ in range(2))
+    tuned.load_checkpoint(tmp_path / "iter_2.pth")
+    moved = {
+        key.partition(".")[0]
+        for key, value in tuned.state_dict().items()
+        if not torch.equal(value, shipped.state_dict()[key])
+    }
+    assert moved == {"trunk", "encoder", "head", "motion"}

@@ -12,12 +12,6 @@ from hipwa_mmtrack.io.kitti import KITTI_CLASSES, read_kitti
 FRAMES = 8  # the second half is frames 5, 6 and 7
 
 
-@pytest.fixture(autouse=True)
-def unformatted_configs(monkeypatch):
-    """mmengine lays out its config with yapf five times a run, which takes longer than the run."""
-    monkeypatch.setattr("mmengine.config.config.FormatCode", lambda text, **_: (text, False))
-
-
 @pytest.fixture
 def kitti(tmp_path):
     root = tmp_path / "training"

@@ -1,7 +1,7 @@
 # The shipped motion term, trained on boxes alone.
 _base_ = "../_base_/runtime.py"
 
-model = dict(type="MotionLearner", motion=dict(type="MotionTerm"))
+model = dict(type="MotionLearner", motion=dict(type="MotionTerm"), tracker=dict(lost_seconds=3))
 
 _real = dict(type="BoxVideos", detections="det/yolox.txt")
 train_dataloader = dict(
@@ -40,7 +40,7 @@ train_dataloader = dict(
     ),
 )
 
-train_cfg = dict(type="DrawTrainLoop", max_iters=5000)
+train_cfg = dict(type="DrawTrainLoop", max_iters=20_000)
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="AdamW", lr=2e-3, weight_decay=0.05, fused=True),
@@ -51,7 +51,7 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.02, by_epoch=False, end=200),
     dict(type="CosineAnnealingLR", eta_min_ratio=0.01, by_epoch=False, begin=200),
 ]
-default_hooks = dict(logger=dict(interval=500))
+default_hooks = dict(logger=dict(interval=500), checkpoint=dict(interval=2000))
 log_processor = dict(window_size=500)
 randomness = dict(seed=1)
 

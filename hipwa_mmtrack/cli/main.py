@@ -20,6 +20,7 @@ COMMANDS = {
     "train": "train a model from a config",
     "test": "run a config's test set and score it",
     "export": "turn a training checkpoint into safetensors",
+    "calibrate": "fit a detector's scores to how often its boxes are right",
 }
 
 

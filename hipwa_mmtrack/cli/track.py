@@ -1,8 +1,10 @@
 """`hipwa track`."""
 
 import argparse
+import os
 import signal
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,6 +20,7 @@ from hipwa_mmtrack.io.sources import Source, open_sources, unique_names
 from hipwa_mmtrack.io.video_writer import VideoWriter
 
 if TYPE_CHECKING:
+    from hipwa_mmtrack.api.loop import TrackedFrame
     from hipwa_mmtrack.models.tracking_model import TrackingModel
 
 
@@ -116,7 +119,7 @@ def _plan(args: argparse.Namespace, failures: list[Exception]) -> list[Job]:
             f"{args.detections} is one file for several sources: give a path inside each "
             "sequence, or a folder with <name>.txt for each"
         )
-    inputs = [*files, *(source.path for source in sources if source.path is not None)]
+    inputs = [*files, *filter(os.path.exists, args.sources)]
     for output in (path for job in jobs for path in (job.results, job.video) if path is not None):
         if output.exists() and any(map(output.samefile, inputs)):
             raise InputError(
@@ -135,8 +138,31 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
     with closing(frames), tqdm(frames, job.results.stem, total, unit="frame") as progress:
         video = VideoWriter(job.video, source.frame_rate) if job.video else None
         results = ResultWriter(job.results)
-        write_outputs(progress, results, video, model.class_names, args.show_regions)
+        write_outputs(
+            _noting_silence(progress, source.name),
+            results,
+            video,
+            model.class_names,
+            args.show_regions,
+        )
     print("Wrote", " and ".join(str(path) for path in (job.results, job.video) if path))
+
+
+def _noting_silence(frames: "Iterable[TrackedFrame]", name: str) -> "Iterator[TrackedFrame]":
+    """Pass the frames on, and say why if there were detections but never a track."""
+    detections, best, tracked = 0, 0.0, False
+    for frame in frames:
+        if not (tracked := tracked or len(frame.tracks) > 0):
+            detections += len(frame.detections)
+            best = max(best, frame.detections[:, 4].max(initial=0))
+        yield frame
+    if detections and not tracked:
+        tqdm.write(
+            f"{name}: nothing was tracked, since the best of {detections} detections scores "
+            f"{best:.2f}. If they are real, pass --cfg-options model.tracker.birth_score=X "
+            "model.tracker.confirm_score=X with a lower X.",
+            sys.stderr,
+        )
 
 
 def _report(error: Exception, failures: list[Exception]) -> None:

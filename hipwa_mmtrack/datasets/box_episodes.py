@@ -142,7 +142,7 @@ class BoxEpisodes(Dataset):
 
     def __getitem__(self, draw: int) -> dict[str, Episode | None]:
         rng = np.random.default_rng(draw)
-        return dict(inputs=self.draw(rng) if rng.random() < self.fresh else None)
+        return dict(episodes=self.draw(rng) if rng.random() < self.fresh else None)
 
     def draw(self, rng: np.random.Generator) -> Episode:
         rows, timestamps = self.sources.choose(rng)[1].draw(rng, self.length)

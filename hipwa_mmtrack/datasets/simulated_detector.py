@@ -49,7 +49,7 @@ def jitter_boxes(
 def warp_scores(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Give the scores another detector's range, and perhaps another floor."""
     odds = rows[:, SCORE].clip(0.01, 0.99)
-    odds = (odds / (1 - odds)) ** log_uniform(rng, 0.5, 2.2) * log_uniform(rng, 0.6, 3)
+    odds = (odds / (1 - odds)) ** log_uniform(rng, 0.5, 2.2) * log_uniform(rng, 0.4, 3)
     rows = rows.copy()
     rows[:, SCORE] = odds / (1 + odds)
     return rows[rows[:, SCORE] > rng.choice([0.1, 0.1, 0.3, 0.5])]

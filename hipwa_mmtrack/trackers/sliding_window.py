@@ -41,8 +41,10 @@ class SlidingWindowTracker:
         min_score: Detections at or below this are ignored.
         birth_score: Detections at or below this may continue a track, but not start one. Raising
             it gives fewer false tracks, and later true ones.
-        confirm_score: A track that starts at or below this is shown from its second frame in a
-            row, and dropped without one. Tracks in a video's first frame are shown at once.
+        confirm_score: Detections above this are always shown, as are all that start a track in a
+            video's first frame. A track that has not been shown yet is dropped at its first miss.
+        show_threshold: Any other detection is shown if it continues a track, and the motion term
+            finds it real with a probability above this. Raising it hides more doubtful boxes.
         lost_seconds: How long a lost track is kept. With None, until it leaves the window.
         memory: How many tokens a track's mean key from before the window counts for.
         camera_motion: Whether to remove the camera's motion from the histories, given frames.
@@ -53,10 +55,11 @@ class SlidingWindowTracker:
     head: GlobalAssociationHead | None = field(default=None, repr=False)
     motion: MotionTerm | None = field(default=None, repr=False)
     window: int = 24
-    match_threshold: float = 0.15
+    match_threshold: float = 0.25
     min_score: float = 0.1
-    birth_score: float = 0.6
+    birth_score: float = 0.5
     confirm_score: float = 0.8
+    show_threshold: float = 0.5
     lost_seconds: float | None = 2.0
     memory: int = 8
     camera_motion: bool = True
@@ -116,17 +119,19 @@ class SlidingWindowTracker:
                 self._history.move_with_camera(transform)
         quality = np.concatenate([kept[:, 4:5], crowding(boxes)], axis=1)
         forecasts = self._history.forecast(time)
-        probabilities = self._probabilities(boxes, labels, quality, forecasts, tokens)
+        probabilities, real = self._probabilities(boxes, labels, quality, forecasts, tokens)
         rows, columns = self._match(probabilities)
 
         self._history.observe(rows, boxes[columns], quality[columns], forecasts[rows], time)
         owners = np.full(len(kept), -1)
         owners[columns] = rows
-        shown = owners >= 0
-        born = ~shown & (kept[:, 4] > self.birth_score)
+        sure = kept[:, 4] > self.confirm_score
+        shown = np.zeros(len(kept), bool)
+        shown[columns] = sure[columns] | (real[rows, columns] > self.show_threshold)
+        born = (owners < 0) & (kept[:, 4] > self.birth_score)
         if born.any():
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
-            shown |= born & ((kept[:, 4] > self.confirm_score) | (self._frame == 0))
+            shown |= born & (sure | (self._frame == 0))
         self._record(owners, has_tokens=tokens is not None)
 
         indices = order[shown]
@@ -159,31 +164,32 @@ class SlidingWindowTracker:
         quality: np.ndarray,
         forecasts: np.ndarray,
         tokens: Tensor | None,
-    ) -> np.ndarray:
-        """(T, N): how likely each track is to be each detection."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Two (T, N): how likely each track is each detection, and the detection then real."""
         if tokens is not None:
             appearance, has_tokens = (each.cpu() for each in self._token_window().score(tokens))
         if len(self._tracks) == 0 or len(boxes) == 0:
-            return np.zeros((len(self._tracks), len(boxes)))
+            nothing = np.zeros((len(self._tracks), len(boxes)))
+            return nothing, nothing
         same_class = labels[:, None] == self._tracks["label"]
         if self.motion is None:
             logits = appearance.masked_fill(torch.from_numpy(~same_class.T), -torch.inf)
-            return log_probabilities(logits)[:, :-1].exp().numpy()
+            return log_probabilities(logits)[:, :-1].exp().numpy(), np.ones(logits.shape)
 
         pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, self._time)
         logits = self._motion_logits(pairs, same_class.shape[::-1])
         if tokens is not None:
-            logits += self.appearance_weight * appearance * has_tokens[:, None]
+            logits[:2] += self.appearance_weight * appearance * has_tokens[:, None]
         # Eq. 1 asks which detection a track is. Asking also which track a detection is lets
         # the tracks compete. We take the geometric mean.
         of_track = log_probabilities(logits[0])[:, :-1]
         of_detection = log_probabilities(logits[1].T)[:, :-1].T
-        return ((of_track + of_detection) / 2).exp().numpy()
+        return ((of_track + of_detection) / 2).exp().numpy(), logits[2].sigmoid().numpy()
 
     def _motion_logits(self, pairs: Pairs, shape: tuple[int, ...]) -> Tensor:
-        """(2, T, N), with minus infinity outside the candidate pairs."""
+        """(3, T, N), with minus infinity outside the candidate pairs."""
         assert self.motion is not None
-        logits = np.full((2, *shape), -np.inf, np.float32)
+        logits = np.full((3, *shape), -np.inf, np.float32)
         if len(pairs.tracks):
             device = self.motion.output.weight.device
             tracks, detections, features = (torch.from_numpy(each).to(device) for each in pairs)

@@ -22,7 +22,7 @@ class MotionTerm(nn.Module):
         self.embed = nn.ModuleList([nn.Linear(FEATURE_COUNT, width), nn.Linear(width, width)])
         self.tell = nn.ModuleList(nn.Linear(width, 2 * message) for _ in range(rounds))
         self.listen = nn.ModuleList(nn.Linear(width + 2 * message, width) for _ in range(rounds))
-        self.output = nn.Linear(width, 2)
+        self.output = nn.Linear(width, 3)
 
     def forward(self, features: Tensor, tracks: Tensor, detections: Tensor) -> Tensor:
         """Score E > 0 pairs.
@@ -33,7 +33,8 @@ class MotionTerm(nn.Module):
             detections: (E,) the index of each pair's detection.
 
         Returns:
-            (E, 2): the logit against the track being absent, and against the detection being new.
+            (E, 3) logits: for the pair against the track being absent, for the pair against the
+            detection being new, and for the detection showing a real object.
         """
         hidden = features
         for layer in self.embed:

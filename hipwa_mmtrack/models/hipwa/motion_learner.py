@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from mmdet.registry import MODELS
 from torch import Tensor
+from torch.nn import functional as F
 
 from hipwa_mmtrack.models.hipwa.model import HiPWA
 from hipwa_mmtrack.models.hipwa.motion_rollout import Example, RolloutTracker
@@ -19,6 +20,7 @@ class MotionLearner(HiPWA):
 
     The histories come from the tracker itself, so the term learns to recover from its own
     mistakes. Their frames go into a replay buffer, and each step trains on a sample of it.
+    If a batch has clips as well, they train the other parts as usual.
 
     Args:
         guided_episodes: How many episodes an untrained term is given the right matches for.
@@ -42,14 +44,24 @@ class MotionLearner(HiPWA):
         self.guided_episodes, self.batch_frames = guided_episodes, batch_frames
         self.replay: deque[Example] = deque(maxlen=replay_frames)
 
-    def mark_trained(self) -> None:
+    def forward(
+        self,
+        inputs: Any = None,
+        data_samples: Any = None,
+        mode: str = "loss",
+        episodes: list[Any] | None = None,
+    ) -> Any:
+        if episodes is None:
+            return super().forward(inputs, data_samples, mode)
         if "motion" in self.with_weights and not self.replay:
             self.guided_episodes = 0  # resumed or fine-tuned: it can track already
-        super().mark_trained()
+        self.mark_trained()
+        of_clips = {} if inputs is None else self.loss(inputs, data_samples)
+        return of_clips | self._motion_losses(episodes)
 
-    def loss(self, inputs: list[Any], data_samples: Any = None) -> dict[str, Tensor]:
+    def _motion_losses(self, episodes: list[Any]) -> dict[str, Tensor]:
         with torch.autocast(self.device.type, enabled=False):
-            for episode in inputs:
+            for episode in episodes:
                 if episode is not None:
                     guided = self.guided_episodes > 0
                     self.replay += self.rollout.run(episode.detections, episode.timestamps, guided)
@@ -58,17 +70,22 @@ class MotionLearner(HiPWA):
             return dict(loss_track=0 * sum(p.sum() for p in self.motion.parameters()))
         drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
         examples = [self.replay[index] for index in drawn]
-        features, tracks, detections, right = (
+        features, tracks, detections, right, real = (
             torch.from_numpy(each).to(self.device)
             for each in (
                 np.concatenate([example.pairs.features for example in examples]),
                 _renumber([example.pairs.tracks for example in examples]),
                 _renumber([example.pairs.detections for example in examples]),
                 np.concatenate([example.right for example in examples]),
+                np.concatenate([example.real for example in examples]),
             )
         )
         logits = self.motion(features.float(), tracks, detections)
+        # Whether a detection is real is only asked of the pairs that get matched.
+        likely = logits[:, :2].detach().sigmoid().prod(1)
+        doubt = F.binary_cross_entropy_with_logits(logits[:, 2], real.float(), likely)
         return dict(
+            loss_real=doubt / likely.mean().clamp(min=1e-3),
             loss_track=grouped_choice_loss(logits[:, 0], tracks, right),
             loss_detection=grouped_choice_loss(logits[:, 1], detections, right),
         )

@@ -14,10 +14,11 @@ from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
 
 
 class Example(NamedTuple):
-    """One frame's candidate pairs, and (E,) which of them are right."""
+    """One frame's candidate pairs; (E,) which are right, and which have a real detection."""
 
     pairs: Pairs
     right: np.ndarray
+    real: np.ndarray
 
 
 @dataclass(eq=False)
@@ -54,7 +55,8 @@ class RolloutTracker(SlidingWindowTracker):
         if len(pairs.tracks):
             right = self._right_pairs()[pairs.tracks, pairs.detections]
             compact = pairs._replace(features=pairs.features.astype(np.float16))
-            self._examples.append(Example(compact, right))
+            real = self._true_ids[pairs.detections] != UNASSOCIATED
+            self._examples.append(Example(compact, right, real))
         return super()._motion_logits(pairs, shape)
 
     def _right_pairs(self) -> np.ndarray:

@@ -1,0 +1,156 @@
+"""`hipwa demo` and `hipwa track`, with the shipped weights."""
+
+import errno
+import os
+import shutil
+import signal
+from collections import Counter
+from importlib.resources import files
+
+import av
+import numpy as np
+import pytest
+from scoring_cases import walker, write_rows, write_sequence
+from toy_scenes import write_scene
+
+from hipwa_mmtrack.cli.main import main
+from hipwa_mmtrack.io.box_files import read_results
+from hipwa_mmtrack.io.results import ResultWriter
+from hipwa_mmtrack.models.hipwa.model import HiPWA
+
+DEMO = files("hipwa_mmtrack") / "assets" / "demo.mp4"
+GIVEN = ["--detections", "det/det.txt"]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    signal.signal(signal.SIGTERM, handler)
+
+
+def pictures(path):
+    with av.open(str(path)) as video:
+        assert video.streams.video[0].codec_context.name == "h264"
+        return [frame.to_ndarray(format="bgr24") for frame in video.decode(video=0)]
+
+
+def errors(capsys):
+    return [line for line in capsys.readouterr().err.splitlines() if line.startswith("hipwa: ")]
+
+
+def boxes_only(folder, rows, length):
+    write_rows(write_sequence(folder, [], length) / "det" / "det.txt", rows)
+    return str(folder)
+
+
+def test_the_demos_walkers_keep_their_identities():
+    assert main(["demo", "--out", "seen"]) == 0
+    results = read_results("seen/demo.txt")
+    lives = Counter(results.ids.tolist())
+    assert len(pictures("seen/demo.mp4")) == 100
+    assert len(results) > 500
+    assert sum(life >= 60 for life in lives.values()) >= 5
+    assert len(lives) < 2 * np.bincount(results.frames).max()
+
+
+def test_a_half_keeps_the_sequences_frame_numbers(tmp_path):
+    source = boxes_only(tmp_path / "a", walker(range(1, 11), -1), 10)
+    assert main(["track", source, *GIVEN, "--half", "val"]) == 0
+    rows = (tmp_path / "outputs" / "a.txt").read_text().splitlines()
+    assert [row.split(",")[:3] for row in rows] == [[str(f), "1", "0.00"] for f in range(7, 11)]
+    assert os.listdir("outputs") == ["a.txt"]
+
+
+def test_a_bad_source_loses_no_other_and_equal_names_stay_apart(tmp_path, capsys):
+    first = boxes_only(tmp_path / "x" / "a", walker([1], -1), 1)
+    second = boxes_only(tmp_path / "y" / "a", walker([1], -1, left=50), 1)
+    scaled = boxes_only(tmp_path / "scaled", walker([1], -1, tail="93.6"), 1)
+    (tmp_path / "broken.mp4").write_text("not a video")
+    assert main(["track", "missing.mp4", first, "broken.mp4", scaled, second, *GIVEN]) == 1
+    missing, broken, scores = errors(capsys)
+    assert "missing.mp4: no such file" in missing
+    assert "broken.mp4" in broken
+    assert "line 1" in scores and "not between 0 and 1" in scores
+    assert [read_results(f"outputs/{name}.txt").boxes[0, 0] for name in ("a", "a-2")] == [0, 50]
+
+
+def test_no_output_replaces_an_input(tmp_path, capsys):
+    shutil.copy(DEMO, "clip.mp4")
+    boxes = write_rows(tmp_path / "boxes" / "clip.txt", walker([1], -1))
+    assert main(["track", "clip.mp4", "--out", "."]) == 1
+    assert main(["track", "clip.mp4", "--detections", str(boxes), "--out", "boxes"]) == 1
+    assert all("would be overwritten" in line for line in errors(capsys))
+    assert (tmp_path / "clip.mp4").read_bytes() == DEMO.read_bytes()
+    assert boxes.read_text().startswith("1,-1")
+
+
+def test_scores_too_low_to_start_a_track_are_no_silent_success(tmp_path, capsys):
+    source = boxes_only(tmp_path / "a", walker(range(1, 4), -1, tail="0.2"), 3)
+    assert main(["track", source, *GIVEN]) == 0
+    assert "the best of 3 detections scores 0.20" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_results_and_a_video_up_to_that_frame(tmp_path, monkeypatch, stop):
+    track = HiPWA.track
+
+    def stopping(model, image, detections, timestamp):
+        if timestamp > 0.45:
+            signal.raise_signal(stop)
+        return track(model, image, detections, timestamp)
+
+    monkeypatch.setattr(HiPWA, "track", stopping)
+    assert main(["track", str(write_scene(tmp_path / "a")), *GIVEN]) == 130
+    assert np.bincount(read_results("outputs/a.txt").frames).tolist() == [3] * 5
+    assert len(pictures("outputs/a.mp4")) == 5
+
+
+def test_a_full_disk_leaves_no_file_that_looks_whole(tmp_path, monkeypatch, capsys):
+    write = ResultWriter.write
+
+    def filling(writer, index, tracks):
+        if index == 3:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(writer, index, tracks)
+
+    monkeypatch.setattr(ResultWriter, "write", filling)
+    assert main(["track", str(write_scene(tmp_path / "a")), *GIVEN]) == 1
+    assert "No space left" in errors(capsys)[0]
+    assert sorted(os.listdir("outputs")) == ["a.mp4.partial", "a.txt.partial"]
+
+
+def test_a_truncated_video_keeps_what_was_tracked(tmp_path, capsys):
+    (tmp_path / "cut.mp4").write_bytes(DEMO.read_bytes()[:250_000])
+    boxes = write_rows(tmp_path / "boxes.txt", walker(range(1, 101), -1))
+    assert main(["track", "cut.mp4", "--detections", str(boxes)]) == 1
+    tracked = len(read_results("outputs/cut.txt"))
+    assert 0 < tracked == len(pictures("outputs/cut.mp4")) < 100
+    assert f"frame {tracked}" in errors(capsys)[0]
+
+
+def test_show_regions_adds_to_the_picture_and_not_to_the_results(tmp_path):
+    source = str(write_scene(tmp_path / "a", length=2))
+    assert main(["track", source, *GIVEN, "--out", "plain"]) == 0
+    assert main(["track", source, *GIVEN, "--out", "regions", "--show-regions"]) == 0
+    plain, regions = (pictures(f"{out}/a.mp4")[0].min(axis=2) > 170 for out in ("plain", "regions"))
+    assert regions.sum() > plain.sum() + 50  # the white lines between the parts
+    assert (tmp_path / "plain/a.txt").read_text() == (tmp_path / "regions/a.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--checkpoint", "none.pth"], "none.pth: no such weights file"),
+        (["--checkpoint", "shipped://motion", "--cfg-options", "model.motion.width=8"], "not fit"),
+        (["--cfg-options", "model.head.weights=None"], "no trained weights for the model's head"),
+        (["--cfg-options", "model.tracker.widow=3"], "widow"),
+        (["--device", "abacus"], "cannot use device abacus"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_output(tmp_path, capsys, arguments, message):
+    assert main(["track", str(write_scene(tmp_path / "a", length=1)), *GIVEN, *arguments]) == 1
+    (line,) = errors(capsys)
+    assert message in line
+    assert not list(tmp_path.glob("outputs/*"))
