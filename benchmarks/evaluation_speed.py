@@ -38,6 +38,7 @@ scores |= dict(MOTA=100 * found["CLEAR"]["MOTA"], IDF1=100 * found["Identity"]["
 print(json.dumps(scores | dict(IDSW=int(found["CLEAR"]["IDSW"]))))
 """
 OUTPUTS = ("PRINT_RESULTS", "TIME_PROGRESS", "OUTPUT_SUMMARY", "OUTPUT_DETAILED", "PLOT_CURVES")
+OURS = "hipwa eval"
 BASELINES = {"TrackEval, defaults": {}, "TrackEval, no output": dict.fromkeys(OUTPUTS, False)}
 
 
@@ -69,12 +70,12 @@ def run_timed(*arguments: str) -> tuple[str, float, float]:
 
 def compare(
     ground_truth: Path, results: Path, sequences: list[Sequence], repeats: int, output_folder: Path
-) -> None:
-    """Run the contenders in turn, and print the best time of each."""
-    times: dict[str, list[list[float]]] = {name: [] for name in ("hipwa eval", *BASELINES)}
+) -> dict[str, np.ndarray]:
+    """Run the contenders in turn, and return the best wall and CPU seconds of each."""
+    times: dict[str, list[list[float]]] = {name: [] for name in (OURS, *BASELINES)}
     for _ in range(repeats):
         output, *seconds = run_timed(HIPWA, "eval", str(ground_truth), str(results), "--json")
-        times["hipwa eval"].append(seconds)
+        times[OURS].append(seconds)
         scores = json.loads(output)
         dataset = {
             "BENCHMARK": scores["rules"],
@@ -92,13 +93,17 @@ def compare(
             for name, expected in json.loads(output.splitlines()[-1]).items():
                 if abs(scores[name] - expected) > 1e-9:
                     sys.exit(f"{name} differs: {scores[name]} here, and {expected} from TrackEval")
+    return {name: np.min(runs, axis=0) for name, runs in times.items()}
 
-    print(f"Equal scores (HOTA {scores['HOTA']:.3f}). Best of {repeats}, {os.cpu_count()} cores:")
-    print(f"{'':22}{'wall s':>8}{'ratio':>8}{'CPU s':>8}{'ratio':>8}")
-    our_wall, our_cpu = np.min(times["hipwa eval"], axis=0)
-    for name, runs in times.items():
-        wall, cpu = np.min(runs, axis=0)
-        print(f"{name:22}{wall:8.2f}{wall / our_wall:8.2f}{cpu:8.2f}{cpu / our_cpu:8.2f}")
+
+def measure(ground_truth: Path, results: Path | None, repeats: int) -> dict[str, np.ndarray]:
+    """`compare`, on imperfect results unless some are given."""
+    sequences = find_sequences(ground_truth)
+    with TemporaryDirectory() as scratch:
+        folder = (results or Path(scratch, "results")).resolve()
+        if not results:
+            write_imperfect_results(sequences, folder)
+        return compare(ground_truth, folder, sequences, repeats, Path(scratch, "output"))
 
 
 def main() -> None:
@@ -107,12 +112,12 @@ def main() -> None:
     parser.add_argument("results", type=Path, nargs="?", help="a folder of result files")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    sequences = find_sequences(args.ground_truth)
-    with TemporaryDirectory() as scratch:
-        results = (args.results or Path(scratch, "results")).resolve()
-        if not args.results:
-            write_imperfect_results(sequences, results)
-        compare(args.ground_truth, results, sequences, args.repeats, Path(scratch, "output"))
+    times = measure(args.ground_truth, args.results, args.repeats)
+    print(f"Equal scores. Best of {args.repeats}, {os.cpu_count()} cores:")
+    print(f"{'':22}{'wall s':>8}{'ratio':>8}{'CPU s':>8}{'ratio':>8}")
+    our_wall, our_cpu = times[OURS]
+    for name, (wall, cpu) in times.items():
+        print(f"{name:22}{wall:8.2f}{wall / our_wall:8.2f}{cpu:8.2f}{cpu / our_cpu:8.2f}")
 
 
 if __name__ == "__main__":
