@@ -1,12 +1,14 @@
 """Writing a tracked source to its result file and its video."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 
 from hipwa_mmtrack.api.loop import TrackedFrame
+from hipwa_mmtrack.io.interpolation import fill_gaps
 from hipwa_mmtrack.io.prefetch import in_background
 from hipwa_mmtrack.io.results import ResultWriter
 from hipwa_mmtrack.io.video_writer import VideoWriter
+from hipwa_mmtrack.tracks import Tracks
 from hipwa_mmtrack.visualization.drawing import draw_regions, draw_tracks
 
 _FRAMES_BEHIND = 4
@@ -18,8 +20,13 @@ def write_outputs(
     video: VideoWriter | None = None,
     class_names: Sequence[str] = (),
     show_regions: bool = False,
+    interpolate: bool = False,
 ) -> None:
-    """Write each frame as it comes. Drawing and encoding run while the next is tracked."""
+    """Write each frame as it comes. Drawing and encoding run while the next is tracked.
+
+    Args:
+        interpolate: Fill the tracks' short gaps in the result file.
+    """
 
     def draw(frame: TrackedFrame) -> None:
         assert video is not None and frame.image is not None
@@ -33,7 +40,12 @@ def write_outputs(
         if video is not None:
             stack.enter_context(video)
             submit = stack.enter_context(in_background(draw, _FRAMES_BEHIND))
-        for frame in frames:
-            results.write(frame.index, frame.tracks)
-            if video is not None:
-                submit(frame)
+
+        def shown() -> Iterator[tuple[int, float, Tracks]]:
+            for frame in frames:
+                yield frame.index, frame.timestamp, frame.tracks
+                if video is not None:
+                    submit(frame)
+
+        for index, _, tracks in fill_gaps(shown()) if interpolate else shown():
+            results.write(index, tracks)

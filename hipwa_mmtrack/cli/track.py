@@ -59,6 +59,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--detector-checkpoint", metavar="FILE", help="that detector's weights")
     parser.add_argument("--classes", nargs="+", metavar="NAME", help="track only these classes")
     parser.add_argument("--half", choices=["train", "val"], help="track one half of each source")
+    parser.add_argument(
+        "--interpolate",
+        action="store_true",
+        help="fill gaps of up to a second in the result file, which is then not online",
+    )
     parser.add_argument("--no-video", action="store_true", help="write only the result files")
     parser.add_argument(
         "--show-regions", action="store_true", help="draw each detection's parts, body and union"
@@ -144,6 +149,7 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
             video,
             model.class_names,
             args.show_regions,
+            args.interpolate,
         )
     print("Wrote", " and ".join(str(path) for path in (job.results, job.video) if path))
 

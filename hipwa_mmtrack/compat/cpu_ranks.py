@@ -3,9 +3,9 @@
 from typing import Any
 
 import torch
-from mmdet.registry import MODEL_WRAPPERS
 from mmengine.config import Config
 from mmengine.model import MMDistributedDataParallel
+from mmengine.registry import MODEL_WRAPPERS
 
 
 @MODEL_WRAPPERS.register_module()

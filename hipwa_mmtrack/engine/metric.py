@@ -58,7 +58,7 @@ class TrackingMetric:
             for class_name in scores.classes:
                 prefix = class_name if len(scores.classes) > 1 else "track"
                 summary = scores.combined(class_name).summary()
-                values |= {f"{prefix}/{name}": value for name, value in summary.items()}
+                values |= {f"{prefix}/{name}": float(value) for name, value in summary.items()}
         if "bbox" in self.metrics:
             truths = {sequence.name: read_truth(sequence) for sequence in dataset.sequences}
             frames = (

@@ -63,6 +63,16 @@ def test_a_half_keeps_the_sequences_frame_numbers(tmp_path):
     assert os.listdir("outputs") == ["a.txt"]
 
 
+def test_interpolation_fills_short_gaps_only(tmp_path):
+    rows = walker(range(1, 11), -1) + walker([*range(14, 20), 60, 61], -1, left=2)
+    source = boxes_only(tmp_path / "a", rows, 61)
+    assert main(["track", source, *GIVEN, "--interpolate"]) == 0
+    results = read_results("outputs/a.txt")
+    assert (results.frames + 1).tolist() == [*range(1, 20), 60, 61]
+    assert results.boxes[9:14, 0].tolist() == [0, 0.5, 1, 1.5, 2]
+    assert results.scores[9:14].tolist() == [1, 0, 0, 0, 1]
+
+
 def test_a_bad_source_loses_no_other_and_equal_names_stay_apart(tmp_path, capsys):
     first = boxes_only(tmp_path / "x" / "a", walker([1], -1), 1)
     second = boxes_only(tmp_path / "y" / "a", walker([1], -1, left=50), 1)
@@ -121,10 +131,11 @@ def test_a_full_disk_leaves_no_file_that_looks_whole(tmp_path, monkeypatch, caps
     assert sorted(os.listdir("outputs")) == ["a.mp4.partial", "a.txt.partial"]
 
 
-def test_a_truncated_video_keeps_what_was_tracked(tmp_path, capsys):
+@pytest.mark.parametrize("flags", [[], ["--interpolate"]])
+def test_a_truncated_video_keeps_what_was_tracked(tmp_path, capsys, flags):
     (tmp_path / "cut.mp4").write_bytes(DEMO.read_bytes()[:250_000])
     boxes = write_rows(tmp_path / "boxes.txt", walker(range(1, 101), -1))
-    assert main(["track", "cut.mp4", "--detections", str(boxes)]) == 1
+    assert main(["track", "cut.mp4", "--detections", str(boxes), *flags]) == 1
     tracked = len(read_results("outputs/cut.txt"))
     assert 0 < tracked == len(pictures("outputs/cut.mp4")) < 100
     assert f"frame {tracked}" in errors(capsys)[0]
