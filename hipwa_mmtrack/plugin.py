@@ -7,6 +7,7 @@ import hipwa_mmtrack.compat.cpu_amp
 import hipwa_mmtrack.compat.cpu_ranks
 import hipwa_mmtrack.compat.cuda_only_ops
 import hipwa_mmtrack.compat.meshgrid_warning
+import hipwa_mmtrack.compat.ssd_head
 import hipwa_mmtrack.datasets.box_episodes
 import hipwa_mmtrack.datasets.clip_dataset
 import hipwa_mmtrack.datasets.sequences

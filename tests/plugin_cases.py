@@ -50,17 +50,10 @@ TINY_DETECTORS = {
     },
     "detr": _RESNET_18
     | {
-        "init_cfg": None,
         "neck.in_channels": [64],
         "encoder.num_layers": 1,
         "decoder.num_layers": 1,
     },
-}
-STOCK_DETECTORS = {
-    "yolox": "mmdet::yolox/yolox_s_8xb8-300e_coco.py",
-    "rtmdet": "mmdet::rtmdet/rtmdet_s_8xb32-300e_coco.py",
-    "faster_rcnn": "mmdet::faster_rcnn/faster-rcnn_r50_fpn_1x_coco.py",
-    "detr": "mmdet::detr/detr_r50_8xb2-150e_coco.py",
 }
 TINY_ASSOCIATION = {"model.encoder.embed_dims": 16, "model.head.embed_dims": 16}
 
@@ -68,7 +61,8 @@ TINY_ASSOCIATION = {"model.encoder.embed_dims": 16, "model.head.embed_dims": 16}
 def random_detector(cfg: dict) -> torch.nn.Module:
     """A detector whose outputs depend on its input, and whose batch norms all differ."""
     torch.manual_seed(0)
-    detector = MODELS.build({"_scope_": "mmdet", **copy.deepcopy(cfg)}).eval()
+    cfg = {key: value for key, value in copy.deepcopy(cfg).items() if key != "weights"}
+    detector = MODELS.build({"_scope_": "mmdet", **cfg}).eval()
     for module in detector.modules():
         if isinstance(module, torch.nn.Conv2d):
             torch.nn.init.normal_(module.weight, std=module.weight[0].numel() ** -0.5)

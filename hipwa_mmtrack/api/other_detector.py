@@ -34,7 +34,7 @@ def swap_detector(
             "another detector: leave out --config"
         )
     cfg = load_config(_PRETRAINED.get(str(detector), detector))
-    model = cfg.get("model") or {}
+    model = cfg.get("model") or ConfigDict()
     network = model.get("detector") or model
     if "backbone" not in network:
         raise InputError(f"{cfg.filename} is not the config of a detector")
@@ -53,7 +53,7 @@ def swap_detector(
     if "data_preprocessor" not in network:  # mmdet's trackers keep it beside their detector
         network.data_preprocessor = dict(model.data_preprocessor, type="DetDataPreprocessor")
         network.data_preprocessor.pop("use_det_processor", None)
-    if model_cfg["type"] != "P3AFormer" and "Focal" in str(network.get("bbox_head")):
+    if model_cfg.type == "HiPWA" and "Focal" in str(network.get("bbox_head")):
         model_cfg.tracker = {**_FOCAL_THRESHOLDS, **(model_cfg.get("tracker") or {})}
     dataset = _test_dataset(cfg)
     model_cfg.class_names = _class_names(dataset, network.weights)

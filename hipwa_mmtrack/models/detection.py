@@ -7,7 +7,8 @@ from typing import Any
 import torch
 from mmdet.structures import DetDataSample
 from mmengine.structures import InstanceData
-from torch import Tensor, nn
+from torch import Tensor
+from torch.utils._pytree import tree_map_only
 
 
 def as_rows(found: InstanceData) -> Tensor:
@@ -29,7 +30,7 @@ class DetectorPass:
     """
 
     def __init__(
-        self, detector: nn.Module, images: Tensor, meta: Mapping[str, Any] | None = None
+        self, detector: Any, images: Tensor, meta: Mapping[str, Any] | None = None
     ) -> None:
         self.detector, self.images = detector, images
         shape = tuple(images.shape[-2:])
@@ -58,7 +59,8 @@ class DetectorPass:
         was_training = self.detector.training
         if was_training:
             self.detector.eval()
-        with self._reusing_pyramid():
+        head = getattr(self.detector, "bbox_head", None) or nn.Identity()
+        with self._reusing_pyramid(), head.register_forward_hook(_contiguous_outputs):
             samples = self.detector.predict(self._inputs, self._samples, rescale=False)
         if was_training:
             self.detector.train()
@@ -67,8 +69,13 @@ class DetectorPass:
     @contextmanager
     def _reusing_pyramid(self) -> Iterator[None]:
         # Every mmdet detector's `loss` and `predict` start with this call, and none takes maps.
-        self.detector.extract_feat = lambda inputs: self.pyramid  # type: ignore[assignment]
+        self.detector.extract_feat = lambda inputs: self.pyramid
         try:
             yield
         finally:
             del self.detector.extract_feat
+
+
+def _contiguous_outputs(head: nn.Module, inputs: Any, outputs: Any) -> Any:
+    """We keep channels last for speed, but some heads decode their maps with `view`."""
+    return tree_map_only(Tensor, Tensor.contiguous, outputs)

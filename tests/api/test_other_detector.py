@@ -7,7 +7,6 @@ import pytest
 import torch
 from mmengine.logging import MessageHub
 from plugin_cases import (
-    STOCK_DETECTORS,
     TINY_DETECTORS,
     as_flags,
     demo_frames,
@@ -26,6 +25,18 @@ from hipwa_mmtrack.models import inference
 
 from mmdet import apis  # isort: skip  # after us, since it needs the stand-in for mmcv's ops
 
+STOCK_DETECTORS = {
+    "yolox": "mmdet::yolox/yolox_s_8xb8-300e_coco.py",
+    "rtmdet": "mmdet::rtmdet/rtmdet_s_8xb32-300e_coco.py",
+    "faster_rcnn": "mmdet::faster_rcnn/faster-rcnn_r50_fpn_1x_coco.py",
+    "detr": "mmdet::detr/detr_r50_8xb2-150e_coco.py",
+    "centernet": "mmdet::centernet/centernet_r18_8xb16-crop512-140e_coco.py",  # adds a border
+    "ssd": "mmdet::ssd/ssdlite_mobilenetv2-scratch_8xb24-600e_coco.py",  # stretches the frame
+}
+SHRUNK = TINY_DETECTORS | {
+    "centernet": {"neck.num_deconv_filters": (16, 16, 64)},
+    "ssd": {"test_cfg.score_thr": 0, "test_cfg.nms_pre": 50},
+}
 NAMES = tuple(f"kind{label}" for label in range(80))
 
 
@@ -36,9 +47,9 @@ def frame():
 
 def stock_config(name):
     """A shrunken stock config, whose test pipeline has the same steps at a smaller size."""
-    cfg = load_config(STOCK_DETECTORS[name], under("model", TINY_DETECTORS[name]))
+    cfg = load_config(STOCK_DETECTORS[name], under("model", SHRUNK[name]))
     for step in cfg.test_dataloader.dataset.pipeline:
-        step.update({key: (128, 128) for key in ("scale", "size") if key in step})
+        step.update({key: (128, 128) for key in ("scale", "size") if step.get(key)})
     return cfg
 
 
@@ -66,7 +77,7 @@ def test_it_finds_what_it_finds_in_mmdet(tmp_path, monkeypatch, frame, name):
     for box, score, label in zip(expected.bboxes, expected.scores, expected.labels, strict=True):
         same = found[(found[:, 5] == label.item()) & np.isclose(found[:, 4], score.item(), 1e-3)]
         assert np.abs(same[:, :4] - box.numpy()).max(1).min() < 0.1
-    assert (model.tracker.birth_score == 0.4) == (name == "rtmdet")  # it has a focal loss
+    assert (model.tracker.birth_score == 0.4) == (name in ("rtmdet", "centernet"))  # focal losses
 
 
 @pytest.fixture(scope="module")
