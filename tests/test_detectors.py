@@ -31,7 +31,7 @@ from hipwa_mmtrack.weights.files import read_weights
 
 
 def tiny(name):
-    return under("model.detector", TINY_DETECTORS[name]) | TINY_ASSOCIATION
+    return under("model.detector", TINY_DETECTORS[name] | {"weights": None}) | TINY_ASSOCIATION
 
 
 def untrained_model(name, **options):
@@ -68,6 +68,15 @@ def test_it_trains_and_tracks(tmp_path, monkeypatch, name):
     rows = read_rows(tmp_path / "outputs" / "squares-FRCNN.txt")
     assert set(rows[:, 0]) == set(range(1, 7))
     assert rows[rows[:, 0] == 1, 1].min() == 1
+
+
+@pytest.mark.hosts
+def test_detr_starts_from_coco():
+    model = MODELS.build(load_config("detectors/detr", TINY_ASSOCIATION).model)
+    model.init_weights()
+    loaded = model.detector.state_dict()
+    for key, value in read_weights("hf://facebook/detr-resnet-50").items():
+        assert loaded[key].equal(value), key
 
 
 # How each detector wants a pixel, from its published config: channel order, mean and deviation.

@@ -3,12 +3,9 @@ _base_.hipwa.model.detector = _base_.model  # take mmdet's detector,
 _base_.merge(_base_.hipwa)  # and all the rest from us
 
 model = dict(
-    detector=dict(
-        # DETR is slow to learn, so all but its classifier starts from COCO.
-        init_cfg=dict(type="Pretrained", checkpoint="hf://facebook/detr-resnet-50"),
-        backbone=dict(init_cfg=None),
-        bbox_head=dict(num_classes=1),
-    ),
+    # DETR is slow to learn, so it starts from COCO, whose first class is people. `init_cfg` would
+    # not do: mmdet's DETR draws its transformer at random after loading that.
+    detector=dict(weights="hf://facebook/detr-resnet-50"),
     encoder=dict(in_channels=256, strides=(32,)),
     test_size=(1333, 800),
 )
