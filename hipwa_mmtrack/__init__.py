@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hipwa_mmtrack.compat.missing_ops import install_stand_in
 from hipwa_mmtrack.compat.opencv_libraries import explaining_missing_libraries
 from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.hosts.lazy_registration import register_on_first_lookup
 
 if TYPE_CHECKING:
     from hipwa_mmtrack.api.tracker import Tracker
@@ -24,6 +25,7 @@ _LAZY_MODULES = {
 }
 
 install_stand_in()
+register_on_first_lookup()
 
 
 def __getattr__(name: str) -> Any:
