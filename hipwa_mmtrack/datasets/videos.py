@@ -83,7 +83,8 @@ class LabelledVideos:
 
     def draw(self, rng: np.random.Generator, length: int) -> Clip:
         video = self.videos[rng.choice(len(self.videos), p=self.shares)]
-        span = min((length - 1) * rng.integers(1, self.max_stride + 1) + 1, len(video.frames))
+        stride = int(rng.integers(1, self.max_stride + 1))
+        span = min((length - 1) * stride + 1, len(video.frames))
         start = video.frames.start + rng.integers(len(video.frames) - span + 1)
         indices = start + np.sort(rng.choice(span, length, replace=span < length))
         tables = [video.truth.at(index) for index in indices]

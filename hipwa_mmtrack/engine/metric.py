@@ -51,7 +51,7 @@ class TrackingMetric:
         if self.format_only:
             print_log(f"Wrote {_write_submission(results, names)}", "current")
             return {}
-        values = {}
+        values: dict[str, float] = {}
         if "track" in self.metrics:
             scores = evaluate(dataset.root, results, dataset.half or "all", names=names)
             print_log(f"Scores of {results}\n{scores.table()}", "current")

@@ -27,7 +27,7 @@ class PartedModel(BaseModel):
 
     def __init__(self, data_preprocessor: PartConfig = None) -> None:
         super().__init__(data_preprocessor)
-        self.parts: dict[str, nn.Module] = {}
+        self.parts: dict[str, Any] = {}
         self.with_weights: set[str] = set()
         self.frozen: set[str] = set()
 

@@ -35,16 +35,15 @@ class CameraMotion:
 
         before, corners = previous
         moved, found, _ = cv2.calcOpticalFlowPyrLK(before, grey, corners, None, winSize=(13, 13))  # type: ignore[call-overload]
-        found = found.ravel().astype(bool)
-        if found.sum() < _MIN_INLIERS:
+        followed = np.asarray(found, bool).ravel()
+        if followed.sum() < _MIN_INLIERS:
             return None
         transform, inliers = cv2.estimateAffinePartial2D(
-            corners[found], moved[found], ransacReprojThreshold=1.0
+            corners[followed], moved[followed], ransacReprojThreshold=1.0
         )
         if transform is None or inliers.sum() < _MIN_INLIERS:
             return None
-        transform[:, 2] /= scale
-        return transform
+        return transform / np.array([1, 1, scale])
 
 
 def _small_grey(image: np.ndarray) -> tuple[np.ndarray, float]:

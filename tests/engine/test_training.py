@@ -1,5 +1,6 @@
 """Training and testing in this process. test_ranks.py runs the tools themselves."""
 
+import json
 import pickle
 from pathlib import Path
 from zipfile import ZipFile
@@ -40,6 +41,9 @@ def test_a_small_model_learns_to_detect_and_to_keep_identities(scenes, trained, 
     scores = testing.test(cfg, trained)
     assert scores["bbox/mAP_50"] > 90
     assert scores["track/IDF1"] > 85  # by chance, it is about 50
+    (log,) = Path(trained).parent.glob("*/vis_data/scalars.json")
+    losses = [json.loads(line)["loss_association"] for line in log.read_text().splitlines()]
+    assert losses[-1] < losses[0] / 2
 
 
 def test_given_detections_are_tracked_without_a_switch_and_drawn(scenes, trained, tmp_path):

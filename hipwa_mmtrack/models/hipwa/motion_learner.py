@@ -67,7 +67,9 @@ class MotionLearner(HiPWA):
                     self.replay += self.rollout.run(episode.detections, episode.timestamps, guided)
                     self.guided_episodes -= 1
         if not self.replay:
-            return dict(loss_track=0 * sum(p.sum() for p in self.motion.parameters()))
+            return dict(
+                loss_track=0 * torch.stack([p.sum() for p in self.motion.parameters()]).sum()
+            )
         drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
         examples = [self.replay[index] for index in drawn]
         features, tracks, detections, right, real = (

@@ -42,7 +42,8 @@ class RolloutTracker(SlidingWindowTracker):
             guided: Whether to make the right matches, rather than the network's.
         """
         self.reset()
-        self._guided, self._examples = guided, []
+        self._guided = guided
+        self._examples: list[Example] = []
         self._seen: list[deque[int]] = []
         self._identities: list[int] = []
         for frame, timestamp in zip(detections, timestamps, strict=True):
