@@ -53,8 +53,9 @@ def swap_detector(
     if "data_preprocessor" not in network:  # mmdet's trackers keep it beside their detector
         network.data_preprocessor = dict(model.data_preprocessor, type="DetDataPreprocessor")
         network.data_preprocessor.pop("use_det_processor", None)
-    if model_cfg.type == "HiPWA" and "Focal" in str(network.get("bbox_head")):
-        model_cfg.tracker = {**_FOCAL_THRESHOLDS, **(model_cfg.get("tracker") or {})}
+    if model_cfg.type == "HiPWA":
+        by_loss = _FOCAL_THRESHOLDS if "Focal" in str(network.get("bbox_head")) else {}
+        model_cfg.tracker = {**cfg.get("tracker_scores", by_loss), **model_cfg.get("tracker", {})}
     dataset = _test_dataset(cfg)
     model_cfg.class_names = _class_names(dataset, network.weights)
     return DetectorPipeline(dataset.pipeline, network._scope_)

@@ -107,6 +107,12 @@ def test_the_documented_command_with_classes_by_name(users_folder, monkeypatch, 
     assert "no class 'cra'; the detector has: person, bicycle, car" in capsys.readouterr().err
 
 
+def test_a_detectors_config_may_set_the_trackers_scores(users_folder):
+    cfg = load_config(users_folder / "my_detector.py", {"tracker_scores.birth_score": 0.95})
+    model = build_model(detector=cfg, detector_checkpoint=users_folder / "my_detector.pth")
+    assert model.tracker.birth_score == 0.95
+
+
 def test_the_detector_of_a_stock_tracker(tmp_path, frame):
     cfg = load_config("hosts/mmdet_bytetrack", under("model.detector", TINY_DETECTORS["yolox"]))
     cfg.merge_from_dict({"model.detector.backbone.deepen_factor": 0.33})
