@@ -8,7 +8,11 @@ _base_ = [
 
 appearance = _base_.pop("appearance")
 model = dict(
-    detector=dict(weights="shipped://detector"),
+    detector=dict(
+        weights="shipped://detector",
+        bbox_head=dict(calibration=(3.13, 1.75)),  # from `hipwa calibrate`, on the first halves
+        test_cfg=dict(score_thr=0.1),
+    ),
     trunk=dict(appearance.trunk, weights="shipped://appearance"),
     encoder=dict(appearance.encoder, weights="shipped://appearance"),
     head=dict(appearance.head, weights="shipped://appearance"),

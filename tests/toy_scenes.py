@@ -23,7 +23,7 @@ def write_scene(folder, length=16, people=3, seed=0, empty_frames=()):
             left, top = 6 + 38 * place, rng.integers(8, 36)
             image[top : top + 52, left : left + 28] = COLOURS[person]
             truth.append(f"{frame},{person},{left},{top},28,52,1,1,1")
-            detections.append(f"{frame},-1,{left},{top},28,52,0.9,-1,-1,-1")
+            detections.append(f"{frame},-1,{left},{top},28,52,0.95,-1,-1,-1")
         cv2.imwrite(str(folder / "img1" / f"{frame:06d}.png"), image)
     write_rows(folder / "gt" / "gt.txt", truth)
     write_rows(folder / "det" / "det.txt", detections)

@@ -1,7 +1,12 @@
 # The shipped motion term, trained on boxes alone.
 _base_ = "../_base_/runtime.py"
 
-model = dict(type="MotionLearner", motion=dict(type="MotionTerm"), tracker=dict(lost_seconds=3))
+# Looser than the default, so that the term meets more doubtful and long-lost tracks.
+model = dict(
+    type="MotionLearner",
+    motion=dict(type="MotionTerm"),
+    tracker=dict(lost_seconds=3, birth_score=0.5, confirm_score=0.8),
+)
 
 _real = dict(type="BoxVideos", detections="det/yolox.txt")
 train_dataloader = dict(

@@ -49,6 +49,10 @@ class SlidingWindowTracker:
         memory: How many tokens a track's mean key from before the window counts for.
         camera_motion: Whether to remove the camera's motion from the histories, given frames.
         appearance_weight: The weight of the appearance logit beside the motion logit.
+        appearance_offset: Added to that logit first. Alone it is a strict judge of a whole frame,
+            and beside motion it judges only a few near pairs.
+        clear_overlap: Beside motion, appearance counts only for detections above `birth_score`
+            that overlap no other by this IoU. A shared box shows whoever is in front.
         frame_rate: Frames per second, for frames that come with no timestamp.
     """
 
@@ -57,13 +61,15 @@ class SlidingWindowTracker:
     window: int = 24
     match_threshold: float = 0.25
     min_score: float = 0.1
-    birth_score: float = 0.5
-    confirm_score: float = 0.8
+    birth_score: float = 0.65
+    confirm_score: float = 0.9
     show_threshold: float = 0.5
     lost_seconds: float | None = 2.0
     memory: int = 8
     camera_motion: bool = True
     appearance_weight: float = 0.5
+    appearance_offset: float = 3.0
+    clear_overlap: float = 0.2
     frame_rate: float = 30.0
 
     def __post_init__(self) -> None:
@@ -132,7 +138,9 @@ class SlidingWindowTracker:
         if born.any():
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
             shown |= born & (sure | (self._frame == 0))
-        self._record(owners, has_tokens=tokens is not None)
+        self._record(owners)
+        if tokens is not None:
+            self._token_window().assign(np.where(self._in_clear_view(quality), owners, -1))
 
         indices = order[shown]
         ids = self._confirm(owners[shown])
@@ -179,12 +187,19 @@ class SlidingWindowTracker:
         pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, self._time)
         logits = self._motion_logits(pairs, same_class.shape[::-1])
         if tokens is not None:
-            logits[:2] += self.appearance_weight * appearance * has_tokens[:, None]
+            trusted = has_tokens[:, None] & torch.from_numpy(self._in_clear_view(quality))
+            logits[:2] += self.appearance_weight * (appearance + self.appearance_offset) * trusted
         # Eq. 1 asks which detection a track is. Asking also which track a detection is lets
         # the tracks compete. We take the geometric mean.
         of_track = log_probabilities(logits[0])[:, :-1]
         of_detection = log_probabilities(logits[1].T)[:, :-1].T
         return ((of_track + of_detection) / 2).exp().numpy(), logits[2].sigmoid().numpy()
+
+    def _in_clear_view(self, quality: np.ndarray) -> np.ndarray:
+        """(N,) which detections' appearance to go by. With no motion term, there is no choice."""
+        if self.motion is None:
+            return np.ones(len(quality), bool)
+        return (quality[:, 0] > self.birth_score) & (quality[:, 1] < self.clear_overlap)
 
     def _motion_logits(self, pairs: Pairs, shape: tuple[int, ...]) -> Tensor:
         """(3, T, N), with minus infinity outside the candidate pairs."""
@@ -227,11 +242,9 @@ class SlidingWindowTracker:
         if self._tokens is not None:
             self._tokens.keep(kept)
 
-    def _record(self, owners: np.ndarray, has_tokens: bool) -> None:
+    def _record(self, owners: np.ndarray) -> None:
         """Note which track took each detection, with -1 for none."""
         self._tracks["last_frame"][owners[owners >= 0]] = self._frame
-        if has_tokens:
-            self._token_window().assign(owners)
 
     def _confirm(self, rows: np.ndarray) -> np.ndarray:
         """The identities of these tracks. One gets its number when it is first shown."""

@@ -13,7 +13,7 @@ from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
 NOBODY = np.zeros((0, 6))
 
 
-def person(x, y=100.0, score=0.9, label=0):
+def person(x, y=100.0, score=0.95, label=0):
     return [x, y, x + 40, y + 100, score, label]
 
 
@@ -59,13 +59,14 @@ def test_a_track_that_is_lost_for_too_long_is_not_continued(tracker):
     assert ids_of(tracker, [person(100)], timestamp=1 + tracker.lost_seconds) == (2,)
 
 
-def test_dropped_frames_are_bridged_by_their_timestamps(tracker):
-    # After the gap, each of a file of walkers stands where the one ahead was last seen.
-    seen = {
-        ids_of(tracker, [person(3 * t + 60 * k) for k in range(3)], timestamp=t / 30)
-        for t in [*range(40), *range(59, 70)]
-    }
-    assert len(seen) == 1
+@pytest.mark.parametrize("timed", [True, False])
+def test_dropped_frames_are_bridged_by_their_timestamps(tracker, timed):
+    # After the gap, each of a file of walkers is nearest to where the one ahead was last seen.
+    seen = set()
+    for t in [*range(40), *range(59, 70)]:
+        people = [person(3 * t + 80 * k) for k in range(3)]
+        seen.add(ids_of(tracker, people, timestamp=t / 30 if timed else None))
+    assert (len(seen) == 1) == timed
 
 
 def test_a_sudden_pan_is_removed(tracker):
@@ -98,19 +99,28 @@ def test_an_identity_does_not_change_class(tracker):
     assert ids_of(tracker, [person(100, label=2)]) == (2,)
 
 
-def test_appearance_decides_where_motion_cannot():
+@pytest.mark.parametrize(("outfits", "expected"), [((0, 1), (1, 2)), ((1, 0), (2, 1))])
+def test_appearance_decides_where_motion_cannot(outfits, expected):
     tracker = SlidingWindowTracker(one_hot_head(), SlidingWindowTracker().motion)
     for _ in range(10):
-        first, second = ids_of(
-            tracker, [person(100), person(130, score=0.85)], encode=wearing(0, 1)
-        )
+        ids_of(tracker, [person(100, 60), person(100, 140, score=0.94)], encode=wearing(0, 1))
     for _ in range(tracker.window + 5):
         tracker.update(NOBODY)
-    # They changed places unseen, and only the memory past the window can tell.
-    assert ids_of(tracker, [person(105), person(125, score=0.85)], encode=wearing(1, 0)) == (
-        second,
-        first,
+    # One stood behind the other, and now they stand side by side. Only the memory past the
+    # window can tell who went where.
+    assert (
+        ids_of(tracker, [person(80), person(120, score=0.94)], encode=wearing(*outfits)) == expected
     )
+
+
+def test_a_shared_box_is_matched_by_motion_whatever_it_shows():
+    tracker = SlidingWindowTracker(one_hot_head(), SlidingWindowTracker().motion)
+    seen = set()
+    for t in range(60):
+        people = [person(100 + 4 * t), person(340 - 4 * t, 108, score=0.94)]
+        outfits = (1, 0) if abs(t - 30) < 3 else (0, 1)  # misread while they overlap
+        seen.add(ids_of(tracker, people, encode=wearing(*outfits)))
+    assert seen == {(1, 2)}
 
 
 def test_the_papers_tracker_ignores_position(paper_settings):
@@ -148,7 +158,7 @@ def test_identities_are_unique_never_reused_and_blind_to_order(seed):
         places += rng.normal(0, 4, places.shape)
         present = rng.random(14) < (0 if 30 <= frame < 55 else 0.7)
         rows = [
-            person(*p.round(-1), rng.choice([0.3, 0.7, 0.9]), k % 2) for k, p in enumerate(places)
+            person(*p.round(-1), rng.choice([0.3, 0.7, 0.95]), k % 2) for k, p in enumerate(places)
         ]
         people = np.unique(np.array(rows)[present], axis=0)
         order, with_frame = rng.permutation(len(people)), encode if frame % 7 else None

@@ -75,8 +75,8 @@ class RolloutTracker(SlidingWindowTracker):
         self._seen = [self._seen[row] for row in kept.nonzero()[0]]
         self._identities = [self._identities[row] for row in kept.nonzero()[0]]
 
-    def _record(self, owners: np.ndarray, has_tokens: bool) -> None:
-        super()._record(owners, has_tokens)
+    def _record(self, owners: np.ndarray) -> None:
+        super()._record(owners)
         while len(self._seen) < len(self._tracks):
             self._seen.append(deque(maxlen=self.label_length))
             self._identities.append(UNASSOCIATED)

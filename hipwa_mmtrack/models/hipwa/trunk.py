@@ -19,7 +19,7 @@ class AppearanceTrunk(nn.Module):
     """
 
     def __init__(
-        self, channels: int = 64, blocks: int = 2, test_size: tuple[int, int] = (960, 544)
+        self, channels: int = 64, blocks: int = 2, test_size: tuple[int, int] = (640, 368)
     ) -> None:
         super().__init__()
         self.test_size = test_size
