@@ -10,8 +10,9 @@ appearance = _base_.pop("appearance")
 model = dict(
     detector=dict(
         weights="shipped://detector",
-        bbox_head=dict(calibration=(3.13, 1.75)),  # from `hipwa calibrate`, on the first halves
-        test_cfg=dict(score_thr=0.1),
+        # The calibration is from `hipwa calibrate`, on the first halves.
+        bbox_head=dict(calibration=(3.13, 1.75), voting_iou=0.7),
+        test_cfg=dict(score_thr=0.1, nms=dict(iou_threshold=0.6)),
     ),
     trunk=dict(appearance.trunk, weights="shipped://appearance"),
     encoder=dict(appearance.encoder, weights="shipped://appearance"),

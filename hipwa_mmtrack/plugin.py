@@ -1,6 +1,5 @@
 """Importing this registers every module with the hosts. Configs name it in `custom_imports`."""
 
-import hipwa_mmtrack.compat.centernet_head
 import hipwa_mmtrack.compat.config_layout
 import hipwa_mmtrack.compat.config_packages
 import hipwa_mmtrack.compat.cpu_amp
@@ -22,6 +21,7 @@ import hipwa_mmtrack.engine.test_loop
 import hipwa_mmtrack.engine.train_loop
 import hipwa_mmtrack.hosts.samples
 import hipwa_mmtrack.models.bifpn
+import hipwa_mmtrack.models.centernet_head
 import hipwa_mmtrack.models.hipwa.encoder
 import hipwa_mmtrack.models.hipwa.head
 import hipwa_mmtrack.models.hipwa.model

@@ -6,7 +6,7 @@ _base_.model.merge(
         data_preprocessor=dict(batch_augments=None),
         backbone=dict(init_cfg=dict(checkpoint="hf://timm/resnet50.a1_in1k")),
         bbox_head=dict(
-            type="MendedCenterNetHead",
+            type="TrackingCenterNetHead",
             num_classes=1,
             bbox_coder=dict(type="DistancePointBBoxCoder", clip_border=False),
         ),

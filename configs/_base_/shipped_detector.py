@@ -12,5 +12,5 @@ model = dict(
         neck=dict(in_channels=[64, 128, 256, 512], out_channels=128),
         bbox_head=dict(in_channels=128, feat_channels=128, stacked_convs=2),
     ),
-    test_size=(1088, 640),
+    test_size=(1088, 768),
 )

@@ -1,25 +1,13 @@
 """mmdet's CenterNetUpdateHead mislabels empty images, and boxes that leave the image."""
 
-from typing import Any
-
 import torch
 from mmdet.models.dense_heads import CenterNetUpdateHead
-from mmdet.registry import MODELS
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
 
-@MODELS.register_module()
 class MendedCenterNetHead(CenterNetUpdateHead):
-    """CenterNetUpdateHead with right targets, and outputs in single precision.
-
-    Args:
-        calibration: (scale, shift), applied to the score logits in prediction only.
-    """
-
-    def __init__(self, calibration: tuple[float, float] = (1.0, 0.0), **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.calibration = calibration
+    """CenterNetUpdateHead with right targets, and outputs in single precision."""
 
     def init_weights(self) -> None:
         super().init_weights()
@@ -28,9 +16,7 @@ class MendedCenterNetHead(CenterNetUpdateHead):
 
     def forward_single(self, x: Tensor, scale: nn.Module, stride: int) -> tuple[Tensor, Tensor]:
         logits, sides = super().forward_single(x, scale, stride)
-        if self.training:
-            return logits.float(), sides
-        return logits.float() * self.calibration[0] + self.calibration[1], sides
+        return logits.float(), sides
 
     def _get_targets_single(
         self, gt_instances: InstanceData, points: Tensor, regress_ranges: Tensor, strides: Tensor

@@ -2,17 +2,18 @@ from math import log
 
 import pytest
 import torch
+from mmengine.config import ConfigDict
 from mmengine.structures import InstanceData
 
 import hipwa_mmtrack  # noqa: F401
-from hipwa_mmtrack.compat.centernet_head import MendedCenterNetHead
+from hipwa_mmtrack.models.centernet_head import TrackingCenterNetHead
 
 SIDES = (8, 4, 2, 1, 1)  # of the maps of a 64-pixel image
 LOCATIONS = sum(side**2 for side in SIDES)
 
 
 def make_head(**options):
-    return MendedCenterNetHead(
+    return TrackingCenterNetHead(
         num_classes=1, in_channels=32, feat_channels=32, strides=(8, 16, 32, 64, 128), **options
     )
 
@@ -48,3 +49,14 @@ def test_calibration_applies_in_prediction_only():
     head, maps = make_head(calibration=(2, 1)), [torch.randn(1, 32, 4, 4)] * 5
     trained = head.train()(maps)[0][0]
     torch.testing.assert_close(head.eval()(maps)[0][0], 2 * trained + 1)
+
+
+def test_a_kept_box_is_the_mean_of_those_that_agree_with_it():
+    candidates = InstanceData(
+        bboxes=torch.tensor([[0.0, 0, 20, 20], [2, 0, 22, 20], [6, 0, 26, 20], [50, 5, 50, 5]]),
+        scores=torch.tensor([0.9, 0.3, 0.2, 0.1]),
+        labels=torch.zeros(4, dtype=torch.long),
+    )
+    cfg = ConfigDict(nms=dict(type="nms", iou_threshold=0.5), max_per_img=9)
+    kept = make_head(voting_iou=0.7)._bbox_post_process(candidates, cfg=cfg)
+    torch.testing.assert_close(kept.bboxes, torch.tensor([[0.5, 0, 20.5, 20], [50, 5, 50, 5]]))
