@@ -1,7 +1,8 @@
 """Finding and reading configs."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,15 @@ def load_config(
     cfg = copy.deepcopy(config) if isinstance(config, Config) else _read(config or DEFAULT_CONFIG)
     cfg.merge_from_dict(dict(options or {}))
     return cfg
+
+
+@contextmanager
+def explaining_config_mistakes() -> Iterator[None]:
+    """Around building from a config: a misspelt key or type is the user's to fix."""
+    try:
+        yield
+    except (TypeError, KeyError) as error:
+        raise InputError(f"the config cannot be built: {error}") from error
 
 
 def _read(config: str | Path) -> Config:

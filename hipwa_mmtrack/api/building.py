@@ -11,7 +11,7 @@ from mmengine.registry import DefaultScope
 
 import hipwa_mmtrack.plugin  # noqa: F401
 from hipwa_mmtrack.api.other_detector import swap_detector
-from hipwa_mmtrack.config import load_config
+from hipwa_mmtrack.config import explaining_config_mistakes, load_config
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.models.inference import prepare_for_inference
 from hipwa_mmtrack.models.tracking_model import TrackingModel
@@ -52,15 +52,14 @@ def build_model(
         pipeline = swap_detector(cfg.model, detector, detector_checkpoint)
     elif detector_checkpoint is not None:
         cfg.merge_from_dict({"model.detector.weights": detector_checkpoint})
+    if unused := [key for key in cfg_options or () if key.partition(".")[0] != "model"]:
+        raise InputError(f"the option {unused[0]} would do nothing: tracking reads only model.*")
     cfg.merge_from_dict(dict(cfg_options or {}))
     model_cfg = cfg.model
     if detections_given:
         drop_unused_detector(model_cfg)
-    with DefaultScope.overwrite_default_scope("mmdet"):
-        try:
-            model = MODELS.build(model_cfg)
-        except (TypeError, KeyError) as error:
-            raise InputError(f"the config's model cannot be built: {error}") from error
+    with DefaultScope.overwrite_default_scope("mmdet"), explaining_config_mistakes():
+        model = MODELS.build(model_cfg)
     if not isinstance(model, TrackingModel):
         raise InputError(f"the config's model is a {type(model).__name__}, not one of our trackers")
     if checkpoint is not None:

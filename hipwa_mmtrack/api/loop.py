@@ -62,7 +62,9 @@ def track_source(
         frames = prefetch(frames, 1 if source.live else _FRAMES_AHEAD)
     frame, names = None, model.class_names
     with closing(frames):
-        for frame in frames:
+        for count, frame in enumerate(frames):
+            if given is not None and count == 0:
+                given.check_start(frame.index)
             found = given.at(frame.index) if given is not None else None
             result = model.track(frame.image, found, frame.timestamp)
             yield TrackedFrame(frame.index, frame.timestamp, frame.image, *result, names)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from hipwa_mmtrack.api.building import ConfigSource, build_model
 from hipwa_mmtrack.api.checks import as_detections, as_image, as_seconds
 from hipwa_mmtrack.tracks import Tracks
@@ -48,4 +50,6 @@ class Tracker:
             InputError: Names what is wrong with the input. The tracker is left as it was.
         """
         checked = as_image(frame), as_detections(detections), as_seconds(timestamp)
-        return self.model.track(*checked).tracks
+        # Callers often run their whole detector loop under autocast. We choose our own precision.
+        with torch.autocast(self.model.device.type, enabled=False):
+            return self.model.track(*checked).tracks

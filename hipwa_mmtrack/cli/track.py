@@ -1,7 +1,6 @@
 """`hipwa track`."""
 
 import argparse
-import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,8 @@ from tqdm import tqdm
 
 from hipwa_mmtrack.cli.config_arguments import add_cfg_options
 from hipwa_mmtrack.errors import InputError
-from hipwa_mmtrack.io.detection_files import find_detections
+from hipwa_mmtrack.io.detection_files import find_detections, refuse_shared_detections
+from hipwa_mmtrack.io.overwriting import refuse_to_replace_inputs, refuse_to_replace_others_files
 from hipwa_mmtrack.io.results import ResultWriter
 from hipwa_mmtrack.io.sequences import half_range
 from hipwa_mmtrack.io.sources import Source, open_sources, unique_names
@@ -118,18 +118,12 @@ def _plan(args: argparse.Namespace, failures: list[Exception]) -> list[Job]:
         except InputError as error:
             _report(error, failures)
 
-    files = [job.detections.resolve() for job in jobs if job.detections is not None]
-    if len(set(files)) < len(files) and len({job.source.path for job in jobs}) > 1:
-        raise InputError(
-            f"{args.detections} is one file for several sources: give a path inside each "
-            "sequence, or a folder with <name>.txt for each"
-        )
-    inputs = [*files, *filter(os.path.exists, args.sources)]
-    for output in (path for job in jobs for path in (job.results, job.video) if path is not None):
-        if output.exists() and any(map(output.samefile, inputs)):
-            raise InputError(
-                f"{output} is an input, and would be overwritten: choose another --out"
-            )
+    files = [job.detections for job in jobs if job.detections is not None]
+    if len({job.source.path for job in jobs}) > 1:
+        refuse_shared_detections(files)
+    outputs = [path for job in jobs for path in (job.results, job.video) if path is not None]
+    refuse_to_replace_inputs(outputs, [*files, *args.sources])
+    refuse_to_replace_others_files(outputs)
     return jobs
 
 
@@ -155,14 +149,16 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
 
 
 def _noting_silence(frames: "Iterable[TrackedFrame]", name: str) -> "Iterator[TrackedFrame]":
-    """Pass the frames on, and say why if there were detections but never a track."""
+    """Pass the frames on, and say why if there was never a track."""
     detections, best, tracked = 0, 0.0, False
     for frame in frames:
         if not (tracked := tracked or len(frame.tracks) > 0):
             detections += len(frame.detections)
             best = max(best, frame.detections[:, 4].max(initial=0))
         yield frame
-    if detections and not tracked:
+    if not detections and not tracked:
+        tqdm.write(f"{name}: nothing was tracked, since no frame had a detection.", sys.stderr)
+    elif not tracked:
         tqdm.write(
             f"{name}: nothing was tracked, since the best of {detections} detections scores "
             f"{best:.2f}. If they are real, pass --cfg-options model.tracker.birth_score=X "

@@ -19,7 +19,7 @@ from hipwa_mmtrack.datasets.simulated_detector import (
     simulate_detections,
     warp_scores,
 )
-from hipwa_mmtrack.datasets.videos import read_truth, select_sequences
+from hipwa_mmtrack.datasets.videos import read_objects, select_sequences
 from hipwa_mmtrack.datasets.view import log_uniform
 from hipwa_mmtrack.geometry import crowding, iou
 from hipwa_mmtrack.io.box_files import BoxTable, read_detections
@@ -72,10 +72,10 @@ class BoxVideos:
     ) -> None:
         self.simulated, self.strides = simulated, strides
         self.videos = []
-        for sequence in select_sequences(data_root, include):
+        sequences = select_sequences(data_root, include)
+        for sequence, truth in zip(sequences, read_objects(sequences, classes), strict=True):
             frames = half_range(sequence.length, half)
-            truth = read_truth(sequence)
-            truth = truth[np.isin(truth.classes, classes) & (truth.frames < frames.stop)]
+            truth = truth[truth.frames < frames.stop]
             covered = np.concatenate(
                 [crowding(truth.at(i).boxes)[:, 1] for i in range(frames.stop)]
             )

@@ -1,5 +1,6 @@
 """Labelled videos: MOTChallenge, DanceTrack and KITTI folders."""
 
+from collections.abc import Collection
 from collections.abc import Sequence as SequenceOf
 from pathlib import Path
 from typing import NamedTuple
@@ -28,11 +29,28 @@ def read_truth(sequence: Sequence) -> BoxTable:
     """A sequence's ground truth. A file that gives no classes is all of class 1."""
     if sequence.ground_truth_path is None:
         raise InputError(f"{sequence.root} has no labels to train on")
+    length = None if sequence.length_is_guessed else sequence.length
     if is_kitti_file(sequence.ground_truth_path):
-        return read_kitti(sequence.ground_truth_path)
-    truth = read_ground_truth(sequence.ground_truth_path)
+        return read_kitti(sequence.ground_truth_path, length)
+    truth = read_ground_truth(sequence.ground_truth_path, length)
     truth.classes[truth.classes < 0] = 1
     return truth
+
+
+def read_objects(sequences: list[Sequence], classes: Collection[int]) -> list[BoxTable]:
+    """Each sequence's boxes to train on."""
+    truths = [read_truth(sequence) for sequence in sequences]
+    # MOTChallenge marks every class but pedestrians as ignored, so only there is the mark a choice.
+    objects = [
+        t[np.isin(t.classes, list(classes)) & ((t.scores > 0) | (t.classes != 1))] for t in truths
+    ]
+    if any(map(len, truths)) and not any(map(len, objects)):
+        found = sorted({int(each) for truth in truths for each in np.unique(truth.classes)})
+        raise InputError(
+            f"{sequences[0].root.parent} has no boxes of the classes {sorted(classes)} to train "
+            f"on; its labels have {found}. Set the source's `classes`, or relabel column 8"
+        )
+    return objects
 
 
 class _Video(NamedTuple):
@@ -65,13 +83,11 @@ class LabelledVideos:
         self.label_of = {each: label for label, group in enumerate(classes) for each in group}
         self.max_stride = max_stride
         self.videos = []
-        for sequence in select_sequences(data_root, include):
+        sequences = select_sequences(data_root, include)
+        for sequence, truth in zip(sequences, read_objects(sequences, self.label_of), strict=True):
             if not sequence.image_paths:
                 raise InputError(f"{sequence.root} has no frames to train on")
-            truth = read_truth(sequence)
-            kept = np.isin(truth.classes, list(self.label_of)) & (
-                truth.visibility >= min_visibility
-            )
+            kept = truth.visibility >= min_visibility
             frames = half_range(sequence.length, half)
             self.videos.append(_Video(sequence.image_paths, frames, truth[kept]))
         # By the square root of the length, so that one long scene does not crowd out the rest.

@@ -1,6 +1,8 @@
 """mmengine's Runner, set up for the machine that it finds."""
 
+import copy
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from mmengine.runner import Runner
 
 import hipwa_mmtrack.plugin  # noqa: F401
 from hipwa_mmtrack.compat.cpu_ranks import start_cpu_ranks
+from hipwa_mmtrack.config import explaining_config_mistakes
 from hipwa_mmtrack.io.atomic import PartialFile
 from hipwa_mmtrack.weights.files import FORMAT_KEY, FORMAT_VERSION
 
@@ -26,7 +29,8 @@ class TrackingRunner(Runner):
             cfg.launcher = "pytorch"
         if cfg.get("launcher") == "pytorch" and not (torch.cuda.is_available() or is_distributed()):
             start_cpu_ranks(cfg)
-        return cls.from_cfg(cfg)
+        with explaining_config_mistakes():
+            return cls.from_cfg(cfg)
 
     @property
     def bare_model(self) -> Any:
@@ -35,6 +39,10 @@ class TrackingRunner(Runner):
 
     def build_model(self, model: Any) -> torch.nn.Module:
         return super().build_model(model).to(memory_format=torch.channels_last)
+
+    def build_dataloader(self, *args: Any, **kwargs: Any) -> Any:
+        with explaining_config_mistakes():
+            return super().build_dataloader(*args, **kwargs)
 
     @master_only
     def save_checkpoint(
@@ -49,3 +57,21 @@ class TrackingRunner(Runner):
         checkpoint = super().load_checkpoint(*args, **kwargs)
         checkpoint.get("meta", {}).pop("config", None)  # `resume` would run it as Python
         return checkpoint
+
+    def resume(self, filename: str, *args: Any, **kwargs: Any) -> None:
+        """Resume. If the config's schedule has another length now, follow that one."""
+        schedulers = self.param_schedulers or []
+        planned = [copy.deepcopy(each.state_dict()) for each in schedulers]
+        first_rates = [group["lr"] for group in self.optim_wrapper.param_groups]
+        super().resume(filename, *args, **kwargs)
+        if [each.end for each in schedulers] == [state["end"] for state in planned]:
+            return
+        for scheduler, state in zip(schedulers, planned, strict=True):
+            scheduler.load_state_dict(state)
+        for group, rate in zip(self.optim_wrapper.param_groups, first_rates, strict=True):
+            group["lr"] = rate
+        # Schedulers work from the last rate, so they have to be run up to this step.
+        with warnings.catch_warnings(action="ignore"):  # that no optimizer step came between
+            for _ in range(self.iter):
+                for scheduler in schedulers:
+                    scheduler.step()

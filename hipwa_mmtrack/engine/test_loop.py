@@ -15,8 +15,9 @@ from mmengine.runner.base_loop import BaseLoop
 
 from hipwa_mmtrack.api.loop import TrackedFrame, track_source
 from hipwa_mmtrack.api.outputs import write_outputs
-from hipwa_mmtrack.io.detection_files import find_detections
+from hipwa_mmtrack.io.detection_files import find_detections, refuse_shared_detections
 from hipwa_mmtrack.io.kitti import KittiResultWriter, is_kitti_folder
+from hipwa_mmtrack.io.overwriting import refuse_to_replace_inputs, refuse_to_replace_others_files
 from hipwa_mmtrack.io.results import ResultWriter
 from hipwa_mmtrack.io.sequences import Sequence
 from hipwa_mmtrack.io.sources import sequence_source
@@ -43,6 +44,15 @@ class SequenceTestLoop(BaseLoop):
         self.evaluator = METRICS.build(evaluator)
         self.evaluator.check(self.dataset)
         self.results = Path(runner.work_dir, "results")
+        self.given = {
+            each.name: find_detections(sequence_source(each), self.dataset.detections)
+            for each in self.dataset.sequences
+        }
+        files = [path for path in self.given.values() if path is not None]
+        refuse_shared_detections(files)
+        refuse_to_replace_inputs((self.results / f"{name}.txt" for name in self.given), files)
+        if show_dir is not None:
+            refuse_to_replace_others_files(Path(show_dir, f"{name}.mp4") for name in self.given)
 
     def run(self) -> dict[str, float]:
         runner = self.runner
@@ -85,7 +95,7 @@ class SequenceTestLoop(BaseLoop):
                     detections.append((frame.index, frame.detections))
                 yield frame
 
-        given = find_detections(source, self.dataset.detections)
+        given = self.given[sequence.name]
         with closing(track_source(model, source, given, self.dataset.half, bool(video))) as frames:
             write_outputs(noting_detections(frames), results, video, model.class_names)
         self.runner.logger.info(f"Tracked {sequence.name}")

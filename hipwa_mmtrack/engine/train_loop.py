@@ -15,12 +15,12 @@ class DrawSampler(Sampler[int]):
 
     def __init__(self, dataset: Sized, seed: int | None = None) -> None:
         self.dataset = dataset
-        self.first_draw = (seed or 0) << 32
+        self.seed = seed or 0
         self.drawn = 0
 
     def __iter__(self) -> Iterator[int]:
         rank, world_size = get_dist_info()
-        return count(self.first_draw + self.drawn * world_size + rank, world_size)
+        return count((self.seed << 32) + self.drawn * world_size + rank, world_size)
 
     def __len__(self) -> int:
         return len(self.dataset)
@@ -32,6 +32,7 @@ class DrawTrainLoop(IterBasedTrainLoop):
 
     def run(self) -> None:
         if self.iter > 0:
+            self.dataloader.sampler.seed = self.runner.seed  # the checkpoint's, by now
             self.dataloader.sampler.drawn = self.iter * self.dataloader.batch_size
             self.dataloader_iterator = chain(repeat(None, self.iter), self.dataloader)
         return super().run()

@@ -8,6 +8,7 @@ from mmengine.runner import find_latest_checkpoint
 
 from hipwa_mmtrack.engine.runner import TrackingRunner
 from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.weights.files import read_checkpoint
 
 
 def train(cfg: Config, resume: str | None = None, amp: bool = False) -> TrackingRunner:
@@ -26,6 +27,8 @@ def train(cfg: Config, resume: str | None = None, amp: bool = False) -> Tracking
     if resume == "auto":
         resume = find_latest_checkpoint(cfg.work_dir)
     if resume:
+        if "iter" not in read_checkpoint(resume)[0]:
+            raise InputError(f"{resume} holds only weights: start from it with `load_from`")
         cfg.resume, cfg.load_from = True, resume
     start = cfg.get("load_from")
     is_file = start is not None and "://" not in start

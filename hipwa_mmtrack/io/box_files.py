@@ -133,7 +133,12 @@ def _to_table(rows: Rows, scores: np.ndarray) -> BoxTable:
     count, width = values.shape
     classes, visibility = np.full(count, -1), np.ones(count)
     # In MOT15's ten columns, the last three are world coordinates or -1.
-    if width > 7 and is_whole(values[:, 7]).all() and (width < 10 or (values[:, 7] > 0).all()):
+    eighth = values[:, 7:8]
+    if (
+        width > 7
+        and is_whole(eighth).all()
+        and (width < 10 or ((eighth >= 0).all() and eighth.any()))
+    ):
         classes = values[:, 7].astype(int)
         if width > 8:
             visibility = np.where(values[:, 8] < 0, 1, values[:, 8])

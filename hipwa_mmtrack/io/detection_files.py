@@ -1,5 +1,6 @@
 """The detections that stand in for a detector: finding a source's file, and reading it by frame."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,16 @@ def find_detections(source: Source, name: str | Path | None) -> Path | None:
     raise InputError(f"{source.name}: no detections at {inside[0] if inside else name}")
 
 
+def refuse_shared_detections(files: list[Path]) -> None:
+    """Given each source's file, refuse one that two of them would read."""
+    for path, count in Counter(file.resolve() for file in files).items():
+        if count > 1:
+            raise InputError(
+                f"{path} is one file for several sources: give a path inside each sequence, or a "
+                "folder with <name>.txt for each"
+            )
+
+
 class DetectionFile:
     """One source's detections."""
 
@@ -35,6 +46,14 @@ class DetectionFile:
         """(N, 6) xyxy, score and label, for a frame counted from 0."""
         start, stop = self._frames.searchsorted([index, index + 1])
         return self._rows[start:stop]
+
+    def check_start(self, index: int) -> None:
+        """Refuse a file that ends before tracking starts, as one of a renumbered half does."""
+        if len(self._frames) and self._frames[-1] < index:
+            raise InputError(
+                f"{self.path} ends at frame {self._frames[-1] + 1}, and tracking starts at "
+                f"{index + 1}: number the detections as the whole sequence is numbered"
+            )
 
     def check_end(self, length: int) -> None:
         """Refuse a file that is longer than its source turned out to be."""

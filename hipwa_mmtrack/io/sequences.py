@@ -4,6 +4,7 @@ import configparser
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -125,6 +126,12 @@ def _list_frames(folder: Path, stated_length: int) -> list[Path]:
         # With a frame missing, every later box would fall on the wrong image.
         raise InputError(
             f"{folder}: {len(images)} images, but seqLength in seqinfo.ini is {stated_length}"
+        )
+    numbers = [int(path.stem) for path in numbered]
+    steps = [after - before for before, after in pairwise(numbers)]
+    if not stated_length and len(set(steps)) > 1:
+        raise InputError(
+            f"{folder}: images are missing after {numbered[steps.index(max(steps))].name}"
         )
     return images
 

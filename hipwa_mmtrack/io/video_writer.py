@@ -10,6 +10,7 @@ import numpy as np
 
 from hipwa_mmtrack.io.atomic import PartialFile
 
+SIGNATURE = "Tracked by hipwa_mmtrack"
 _TICKS_PER_SECOND = 90_000
 _ENCODER_OPTIONS = {
     "preset": "superfast",
@@ -67,6 +68,7 @@ class VideoWriter:
         # An absolute path, or FFmpeg would take a name with a colon for a URL.
         path = str(self._output.partial_path.absolute())
         self._container = av.open(path, "w", "mp4", container_options={"movflags": "faststart"})
+        self._container.metadata["comment"] = SIGNATURE
         stream = self._container.add_stream("libx264", self._frame_rate, dict(_ENCODER_OPTIONS))
         encoder = stream.codec_context
         encoder.height, encoder.width = (side + side % 2 for side in image.shape[:2])

@@ -10,6 +10,8 @@ from mmdet.registry import TRANSFORMS
 from mmengine.dataset import Compose
 from torch import Tensor
 
+from hipwa_mmtrack.errors import InputError
+
 
 def fit_frame(
     image: np.ndarray, size: tuple[int, int], device: torch.device
@@ -19,6 +21,8 @@ def fit_frame(
     Returns:
         A (1, 3, h, w) uint8 tensor, and the (4,) factors from the frame's xyxy to its own.
     """
+    if np.shape(size) != (2,):
+        raise InputError(f"test_size must be two sides, as in (1920,1088), not {size}")
     sides = np.array(image.shape[1::-1])
     scale = min(max(size) / sides.max(), min(size) / sides.min())
     fitted = np.maximum((sides * scale + 0.5).astype(int), 16)

@@ -1,7 +1,8 @@
 """HiPWA's online tracker."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from numbers import Real
 
 import numpy as np
 import torch
@@ -73,6 +74,10 @@ class SlidingWindowTracker:
     frame_rate: float = 30.0
 
     def __post_init__(self) -> None:
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if each.default is not None and not isinstance(value, Real | None):
+                raise InputError(f"the tracker's {each.name} must be a number, not {value!r}")
         if self.window < 2:
             raise InputError(f"the window must be at least 2 frames, not {self.window}")
         if self.head is None and self.motion is None:

@@ -20,6 +20,16 @@ FORMAT_KEY = "hipwa_format"
 FORMAT_VERSION = 1
 SHIPPED_PREFIX = "shipped://"
 HUB_PREFIX = "hf://"
+# The unpickler reads any bytes as instructions, so a wrong file fails in many ways.
+_NOT_WEIGHTS = (
+    SafetensorError,
+    pickle.UnpicklingError,
+    RuntimeError,
+    EOFError,
+    ValueError,
+    LookupError,
+    AttributeError,
+)
 
 
 def read_weights(name: str | Path) -> dict[str, Tensor]:
@@ -44,7 +54,9 @@ def read_checkpoint(name: str | Path) -> tuple[Mapping[str, Any], dict[str, Tens
         else:
             checkpoint = torch.load(path, map_location="cpu", weights_only=True)
             meta, state = checkpoint.get("meta", {}), checkpoint.get("state_dict", checkpoint)
-    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, ValueError) as error:
+        if not all(isinstance(value, Tensor) for value in state.values()):
+            raise ValueError("not a state dict")
+    except _NOT_WEIGHTS as error:
         raise InputError(
             f"{name} is damaged, is not a checkpoint, or holds objects other than weights"
         ) from error

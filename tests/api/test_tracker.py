@@ -134,3 +134,9 @@ def test_a_bad_frame_rate_changes_nothing(tracker):
     with pytest.raises(InputError, match="frame rate"):
         tracker.reset(0)
     assert tracker.update(walkers(1)[1:]).ids.tolist() == [2]
+
+
+def test_the_callers_autocast_changes_nothing(tracker, frame):
+    people = [[10, 20, 50, 120, 0.95], [200, 30, 240, 130, 0.85]]
+    with torch.autocast("cpu", torch.bfloat16):
+        assert [tracker.update(people, frame).ids.tolist() for _ in range(2)] == [[1, 2]] * 2

@@ -96,6 +96,34 @@ def test_no_output_replaces_an_input(tmp_path, capsys):
     assert boxes.read_text().startswith("1,-1")
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.txt"])
+def test_an_output_replaces_our_own_but_not_the_users(tmp_path, capsys, name):
+    arguments = ["track", str(write_scene(tmp_path / "a", length=2)), *GIVEN]
+    assert [main(arguments), main(arguments)] == [0, 0]
+    theirs = DEMO.read_bytes() if name == "a.mp4" else b"1,1,0,0,5,5,1,1,1\n"
+    (tmp_path / "outputs" / name).write_bytes(theirs)
+    assert main(arguments) == 1
+    assert "is not ours" in errors(capsys)[0]
+    assert (tmp_path / "outputs" / name).read_bytes() == theirs
+
+
+def test_boxes_that_would_fall_on_the_wrong_frames_are_refused(tmp_path, capsys):
+    renumbered = boxes_only(tmp_path / "a", walker(range(1, 5), -1), 10)
+    gapped = write_scene(tmp_path / "b", length=4)
+    (gapped / "seqinfo.ini").unlink()
+    (gapped / "img1" / "000003.png").unlink()
+    assert main(["track", renumbered, str(gapped), *GIVEN, "--half", "val"]) == 1
+    gap, half = errors(capsys)
+    assert "missing after 000002.png" in gap
+    assert "ends at frame 4, and tracking starts at 7" in half
+
+
+def test_ten_columns_may_hold_class_zero(tmp_path):
+    rows = walker([1], -1, tail="1,0,-1,-1") + walker([1], -1, left=50, tail="1,2,-1,-1")
+    assert main(["track", boxes_only(tmp_path / "a", rows, 1), *GIVEN, "--classes", "2"]) == 0
+    assert read_results("outputs/a.txt").boxes[:, 0].tolist() == [50]
+
+
 def test_scores_too_low_to_start_a_track_are_no_silent_success(tmp_path, capsys):
     source = boxes_only(tmp_path / "a", walker(range(1, 4), -1, tail="0.2"), 3)
     assert main(["track", source, *GIVEN]) == 0
@@ -157,6 +185,8 @@ def test_show_regions_adds_to_the_picture_and_not_to_the_results(tmp_path):
         (["--checkpoint", "shipped://motion", "--cfg-options", "model.motion.width=8"], "not fit"),
         (["--cfg-options", "model.head.weights=None"], "no trained weights for the model's head"),
         (["--cfg-options", "model.tracker.widow=3"], "widow"),
+        (["--cfg-options", "tracker.window=3"], "would do nothing"),
+        (["--cfg-options", "model.tracker.birth_score=0,4"], "must be a number"),
         (["--device", "abacus"], "cannot use device abacus"),
     ],
 )

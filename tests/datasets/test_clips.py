@@ -101,3 +101,11 @@ def test_an_identity_keeps_one_colour_through_mosaic_flip_and_jitter(tmp_path):
     assert all(len(seen) == 1 for seen in colours.values())
     assert (dataset[3]["inputs"] == item["inputs"]).all()
     assert (dataset[4]["inputs"] != item["inputs"]).any()
+
+
+@pytest.mark.parametrize("tail", [",1,3,1", ",0,1,1"])
+def test_labels_of_another_class_or_all_ignored_are_not_trained_on_in_silence(tmp_path, tail):
+    labels = write_scene(tmp_path / "a", length=2) / "gt" / "gt.txt"
+    labels.write_text(labels.read_text().replace(",1,1,1\n", f"{tail}\n"))
+    with pytest.raises(InputError, match=r"no boxes of the classes \[1\]"):
+        LabelledVideos(str(tmp_path))

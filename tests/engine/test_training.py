@@ -6,6 +6,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import av
+import numpy as np
 import pytest
 import torch
 from toy_scenes import tiny_config, write_scene
@@ -119,7 +120,9 @@ def test_no_code_in_a_checkpoint_is_run(scenes, trained, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("content", [b"", b"not a checkpoint", b"PK\x03\x04 cut short"])
+@pytest.mark.parametrize(
+    "content", [b"", b"hello world", b"not a checkpoint", b"PK\x03\x04 cut short"]
+)
 @pytest.mark.parametrize("name", ["a.pth", "a.safetensors"])
 def test_a_damaged_checkpoint_gets_one_line(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -193,3 +196,31 @@ def test_the_missing_pretrained_file_says_how_to_make_it_or_do_without(tmp_path,
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match=r"crowdhuman_pretrain.*load_from=None"):
         train(load_config("hipwa_mot17"))
+
+
+def test_a_run_that_is_resumed_for_longer_follows_the_longer_schedule(scenes, tmp_path):
+    def run(steps, resume=None):
+        cfg = tiny_config(scenes, tmp_path, **{"train_cfg.max_iters": steps})
+        cfg.param_scheduler = [dict(type="CosineAnnealingLR", by_epoch=False)]
+        cfg.randomness.seed = None
+        return train(cfg, resume)
+
+    first, resumed = run(2), run(4, "auto")
+    rates = resumed.message_hub.get_scalar("train/lr").data[0]
+    assert rates[2:] == pytest.approx(2e-3 * (1 + np.cos(np.pi * np.array([2, 3]) / 4)) / 2)
+    assert resumed.train_dataloader.sampler.seed == first.seed
+
+
+def test_testing_refuses_one_detection_file_for_all_and_never_overwrites_one(tmp_path):
+    for name in "ab":
+        write_scene(tmp_path / "data" / name, length=4)
+    cfg = tiny_config(tmp_path / "data", tmp_path)
+    cfg.test_dataloader.dataset.detections = str(tmp_path / "data/a/det/det.txt")
+    with pytest.raises(InputError, match="one file for several"):
+        testing.test(cfg)
+    (tmp_path / "results").mkdir()
+    for name in "ab":
+        (tmp_path / "results" / f"{name}.txt").write_text("1,-1,0,0,5,5,1")
+    cfg.test_dataloader.dataset.detections = str(tmp_path / "results")
+    with pytest.raises(InputError, match="is an input"):
+        testing.test(cfg)
