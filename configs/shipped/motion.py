@@ -5,7 +5,7 @@ _base_ = "../_base_/runtime.py"
 model = dict(
     type="MotionLearner",
     motion=dict(type="MotionTerm"),
-    tracker=dict(lost_seconds=3, birth_score=0.5, confirm_score=0.8),
+    tracker=dict(lost_seconds=3, weak_seconds=100, birth_score=0.5, confirm_score=0.8),
 )
 
 _real = dict(type="BoxVideos", detections="det/yolox.txt")

@@ -23,7 +23,11 @@ from hipwa_mmtrack.trackers.token_window import TokenWindow
 from hipwa_mmtrack.tracks import Tracks
 
 _UNCONFIRMED = 0
-_TRACK = np.dtype([("id", np.int64), ("label", np.int64), ("last_frame", np.int64)])
+# A frame often falls on a time limit itself, where the rounding of clocks must not decide.
+_CLOCK_SLACK = 1e-3
+_TRACK = np.dtype(
+    [("id", np.int64), ("label", np.int64), ("last_frame", np.int64), ("last_strong", float)]
+)
 
 
 @MODELS.register_module()
@@ -47,6 +51,8 @@ class SlidingWindowTracker:
         show_threshold: Any other detection is shown if it continues a track, and the motion term
             finds it real with a probability above this. Raising it hides more doubtful boxes.
         lost_seconds: How long a lost track is kept. With None, until it leaves the window.
+        weak_seconds: How long a track is still shown after its last detection above `birth_score`.
+            A thing that once looked like an object would otherwise be shown for ever.
         memory: How many tokens a track's mean key from before the window counts for.
         camera_motion: Whether to remove the camera's motion from the histories, given frames.
         appearance_weight: The weight of the appearance logit beside the motion logit.
@@ -66,6 +72,7 @@ class SlidingWindowTracker:
     confirm_score: float = 0.9
     show_threshold: float = 0.5
     lost_seconds: float | None = 2.0
+    weak_seconds: float = 1.0
     memory: int = 8
     camera_motion: bool = True
     appearance_weight: float = 0.5
@@ -139,11 +146,15 @@ class SlidingWindowTracker:
         sure = kept[:, 4] > self.confirm_score
         shown = np.zeros(len(kept), bool)
         shown[columns] = sure[columns] | (real[rows, columns] > self.show_threshold)
-        born = (owners < 0) & (kept[:, 4] > self.birth_score)
+        strong = kept[:, 4] > self.birth_score
+        weak_for = time - self._tracks["last_strong"][rows]
+        shown[columns] &= (strong | sure)[columns] | (weak_for <= self.weak_seconds + _CLOCK_SLACK)
+        born = (owners < 0) & strong
         if born.any():
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
             shown |= born & (sure | (self._frame == 0))
         self._record(owners)
+        self._tracks["last_strong"][owners[strong]] = time
         if tokens is not None:
             self._token_window().assign(np.where(self._in_clear_view(quality), owners, -1))
 
@@ -162,8 +173,7 @@ class SlidingWindowTracker:
         else:
             # However slow the video, a track reaches the next frame.
             lost = time - self._history.state["last_time"]
-            # A frame falls on the limit itself, where the rounding of clocks must not decide.
-            alive = (missed == 0) | (lost <= self.lost_seconds + 1e-3)
+            alive = (missed == 0) | (lost <= self.lost_seconds + _CLOCK_SLACK)
         alive &= (missed == 0) | (self._tracks["id"] != _UNCONFIRMED)
         if not alive.all():
             self._keep_tracks(alive)

@@ -87,6 +87,15 @@ def test_a_weak_detection_continues_a_track_but_starts_none(tracker):
     assert ids_of(tracker, [person(111, score=0.05), person(500, score=0.35)]) == (None, None)
 
 
+def test_weak_detections_alone_do_not_keep_a_track_on_show(tracker):
+    for _ in range(10):
+        ids_of(tracker, [person(100)])
+    assert [ids_of(tracker, [person(100, score=0.6)]) for _ in range(40)] == [(1,)] * 30 + [
+        (None,)
+    ] * 10
+    assert ids_of(tracker, [person(100)]) == (1,)
+
+
 def test_a_doubtful_track_is_shown_from_its_second_frame(tracker):
     score = (tracker.birth_score + tracker.confirm_score) / 2
     tracker.update(NOBODY)
