@@ -26,7 +26,11 @@ GIVEN = ["--detections", "det/det.txt"]
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     handler = signal.getsignal(signal.SIGTERM)
+    interrupt = signal.signal(
+        signal.SIGINT, signal.default_int_handler
+    )  # background jobs ignore it
     yield
+    signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, handler)
 
 
