@@ -1,6 +1,5 @@
 """Importing this registers every module with the hosts. Configs name it in `custom_imports`."""
 
-import hipwa_mmtrack.compat.config_layout
 import hipwa_mmtrack.compat.config_packages
 import hipwa_mmtrack.compat.cpu_amp
 import hipwa_mmtrack.compat.cpu_ranks

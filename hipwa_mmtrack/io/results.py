@@ -3,7 +3,7 @@
 from pathlib import Path
 from types import TracebackType
 
-from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.io.atomic import PartialFile
 from hipwa_mmtrack.tracks import Tracks
 
 
@@ -12,19 +12,17 @@ class ResultWriter:
 
     The label goes last because TrackEval refuses a class above 1 in column 8.
 
-    Rows go to `<path>.partial`, which becomes `path` when the block ends, is interrupted, or meets
-    an `InputError` such as a truncated source. After any other failure, such as a full disk, the
-    rows keep the name that says they are partial. A failure before the first frame leaves nothing.
+    The file takes its name as `PartialFile` says. A failure before the first frame leaves nothing.
     """
 
     def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
-        self._partial_path = self.path.with_name(f"{self.path.name}.partial")
+        self._output = PartialFile(path)
+        self.path = self._output.path
         self._started = False
 
     def __enter__(self) -> "ResultWriter":
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = self._partial_path.open("wb")
+        self._file = self._output.partial_path.open("wb")
         return self
 
     def write(self, frame_index: int, tracks: Tracks) -> None:
@@ -65,6 +63,6 @@ class ResultWriter:
         except OSError as failure:
             raise OSError(failure.errno, failure.strerror, str(self.path)) from failure
         if error is not None and not self._started:
-            self._partial_path.unlink()
-        elif error is None or isinstance(error, KeyboardInterrupt | InputError):
-            self._partial_path.replace(self.path)
+            self._output.partial_path.unlink()
+        else:
+            self._output.finish(error)

@@ -9,6 +9,7 @@ from mmdet.registry import MODELS
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.geometry import iou
 from hipwa_mmtrack.trackers import pixel_wise_kalman as kalman
+from hipwa_mmtrack.trackers.clock import next_frame_rate
 from hipwa_mmtrack.trackers.heat_maps import PATCH_SIDE, gaussian_patches, heat_map_distances
 from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.tracks import Tracks
@@ -59,10 +60,7 @@ class PixelWiseTracker:
 
     def reset(self, frame_rate: float | None = None) -> None:
         """Start a new video, whose identities count from 1."""
-        frame_rate = self.frame_rate if frame_rate is None else frame_rate
-        if not 0 < frame_rate < np.inf:
-            raise InputError(f"the frame rate must be above 0, not {frame_rate}")
-        self.frame_rate = frame_rate
+        self.frame_rate = next_frame_rate(self.frame_rate, frame_rate)
         self._tracks = np.zeros(0, _TRACK)
         self._next_id = 1
         self._time: float | None = None

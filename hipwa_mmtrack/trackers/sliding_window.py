@@ -16,6 +16,7 @@ from hipwa_mmtrack.models.hipwa.losses import log_probabilities
 from hipwa_mmtrack.models.hipwa.motion import MotionTerm
 from hipwa_mmtrack.models.parts import load_part
 from hipwa_mmtrack.trackers.camera import CameraMotion
+from hipwa_mmtrack.trackers.clock import next_frame_rate
 from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs, candidate_pairs
 from hipwa_mmtrack.trackers.motion_history import MotionHistory
@@ -94,10 +95,7 @@ class SlidingWindowTracker:
 
     def reset(self, frame_rate: float | None = None) -> None:
         """Start a new video, whose identities count from 1."""
-        frame_rate = self.frame_rate if frame_rate is None else frame_rate
-        if not 0 < frame_rate < np.inf:
-            raise InputError(f"the frame rate must be above 0, not {frame_rate}")
-        self.frame_rate = frame_rate
+        self.frame_rate = next_frame_rate(self.frame_rate, frame_rate)
         self._frame, self._time, self._next_id = -1, 0.0, 1
         self._tracks = np.zeros(0, _TRACK)
         self._history = MotionHistory()
