@@ -134,7 +134,9 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
     source = job.source
     total = len(half_range(source.length, args.half)) if source.length else None
     frames = track_source(model, source, job.detections, args.half, job.video is not None)
-    with closing(frames), tqdm(frames, job.results.stem, total, unit="frame") as progress:
+    interval = 0.1 if sys.stderr.isatty() else 10  # a log keeps every update
+    progress = tqdm(frames, job.results.stem, total, mininterval=interval, unit="frame")
+    with closing(frames), progress:
         video = VideoWriter(job.video, source.frame_rate) if job.video else None
         results = ResultWriter(job.results)
         write_outputs(
