@@ -1,5 +1,6 @@
 """mmengine's distributed set-up assumes that each rank has a GPU."""
 
+import atexit
 from typing import Any
 
 import torch
@@ -19,6 +20,8 @@ class CpuDistributedDataParallel(MMDistributedDataParallel):
 def start_cpu_ranks(cfg: Config) -> None:
     """Join torchrun's process group over gloo, before the Runner tries to with CUDA."""
     torch.distributed.init_process_group("gloo")
+    # Left to the interpreter's shutdown, gloo's threads can abort a rank that has succeeded.
+    atexit.register(torch.distributed.destroy_process_group)
     cfg.model_wrapper_cfg = dict(
         type="CpuDistributedDataParallel",
         find_unused_parameters=cfg.get("find_unused_parameters", False),

@@ -9,6 +9,7 @@ from mmdet.registry import MODELS
 from mmengine.model import BaseModel
 from torch import Tensor, nn
 
+from hipwa_mmtrack.compat.narrow_convolutions import unstride_narrow_convolutions
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.weights.files import read_weights
 
@@ -38,6 +39,7 @@ class PartedModel(BaseModel):
         cfg = dict(cfg)
         weights, frozen = cfg.pop("weights", None), cfg.pop("frozen", False)
         self.parts[name] = part = MODELS.build(cfg)
+        unstride_narrow_convolutions(part)
         if weights is not None:
             load_part(part, name, weights)
             self.with_weights.add(name)
