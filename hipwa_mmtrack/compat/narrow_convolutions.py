@@ -19,9 +19,9 @@ def unstride_narrow_convolutions(model: nn.Module) -> None:
             and conv.stride != (1, 1)
             and conv.in_channels % _VECTOR_WIDTH
         ):
-            conv.register_forward_pre_hook(partial(_skip_pixels, *conv.stride))
+            conv.register_forward_pre_hook(partial(_skip_pixels, conv.stride))
             conv.stride = (1, 1)
 
 
-def _skip_pixels(rows: int, columns: int, conv: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-    return inputs[0][..., ::rows, ::columns]
+def _skip_pixels(stride: tuple[int, ...], conv: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    return inputs[0][..., :: stride[0], :: stride[1]]
