@@ -1,6 +1,7 @@
 """mmengine's distributed set-up assumes that each rank has a GPU."""
 
 import atexit
+import time
 from typing import Any
 
 import torch
@@ -20,9 +21,16 @@ class CpuDistributedDataParallel(MMDistributedDataParallel):
 def start_cpu_ranks(cfg: Config) -> None:
     """Join torchrun's process group over gloo, before the Runner tries to with CUDA."""
     torch.distributed.init_process_group("gloo")
-    # Left to the interpreter's shutdown, gloo's threads can abort a rank that has succeeded.
-    atexit.register(torch.distributed.destroy_process_group)
+    atexit.register(_leave_group)
     cfg.model_wrapper_cfg = dict(
         type="CpuDistributedDataParallel",
         find_unused_parameters=cfg.get("find_unused_parameters", False),
     )
+
+
+def _leave_group() -> None:
+    # Gloo's threads need the GIL to free the last collective's tensors, and one that asks for it
+    # during shutdown aborts the rank. They cannot be joined, and a barrier would hang after an
+    # error on one rank, so we give them time.
+    time.sleep(1)
+    torch.distributed.destroy_process_group()
