@@ -101,8 +101,9 @@ class TrackingModel(PartedModel):
 
     def is_chosen(self, detections: np.ndarray) -> np.ndarray:
         """(N,) which of (N, 6) detections are of a class to track."""
-        labels = detections[:, 5]
-        return np.isin(labels, labels if self.chosen_labels is None else self.chosen_labels)
+        if self.chosen_labels is None:
+            return np.ones(len(detections), bool)
+        return np.isin(detections[:, 5], self.chosen_labels)
 
     def forward(self, inputs: Any, data_samples: Any = None, mode: str = "loss") -> Any:
         if mode == "predict":

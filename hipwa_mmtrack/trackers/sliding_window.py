@@ -141,12 +141,13 @@ class SlidingWindowTracker:
         self._history.observe(rows, boxes[columns], quality[columns], forecasts[rows], time)
         owners = np.full(len(kept), -1)
         owners[columns] = rows
-        sure = kept[:, 4] > self.confirm_score
-        shown = np.zeros(len(kept), bool)
-        shown[columns] = sure[columns] | (real[rows, columns] > self.show_threshold)
-        strong = kept[:, 4] > self.birth_score
+        sure, strong = kept[:, 4] > self.confirm_score, kept[:, 4] > self.birth_score
         weak_for = time - self._tracks["last_strong"][rows]
-        shown[columns] &= (strong | sure)[columns] | (weak_for <= self.weak_seconds + _CLOCK_SLACK)
+        lately_strong = strong[columns] | (weak_for <= self.weak_seconds + _CLOCK_SLACK)
+        shown = np.zeros(len(kept), bool)
+        shown[columns] = sure[columns] | (
+            lately_strong & (real[rows, columns] > self.show_threshold)
+        )
         born = (owners < 0) & strong
         if born.any():
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
