@@ -1,6 +1,7 @@
 """Drop the boxes that a benchmark does not score, by running TrackEval's own preprocessing."""
 
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,6 +13,8 @@ from hipwa_mmtrack.evaluation.rules import PEDESTRIAN
 from hipwa_mmtrack.evaluation.timesteps import Timesteps
 from hipwa_mmtrack.io.box_files import BoxTable
 from hipwa_mmtrack.io.kitti import KITTI_CLASSES, KittiTable
+
+_FRAMES_AT_ONCE = 250
 
 
 def scored_classes(rules: str) -> list[str]:
@@ -27,6 +30,22 @@ def filter_boxes(
         # With no distractor to match against, preprocessing would only do this, frame by frame.
         return truth[truth.scores != 0], tracks
 
+    # A stretch at a time, since TrackEval keeps a copy of every frame's overlaps.
+    starts = np.union1d(truth.frames, tracks.frames)[::_FRAMES_AT_ONCE]
+    true_cuts, tracked_cuts = (
+        pairwise([*table.frames.searchsorted(starts), len(table)]) for table in (truth, tracks)
+    )
+    true_rows, tracked_rows = [], []
+    for true, tracked in zip(true_cuts, tracked_cuts, strict=True):
+        kept = _kept_rows(truth[slice(*true)], tracks[slice(*tracked)], rules, class_name)
+        true_rows.append(true[0] + kept[0])
+        tracked_rows.append(tracked[0] + kept[1])
+    return truth[_join(true_rows)], tracks[_join(tracked_rows)]
+
+
+def _kept_rows(
+    truth: BoxTable, tracks: BoxTable, rules: str, class_name: str
+) -> tuple[np.ndarray, np.ndarray]:
     steps = Timesteps(truth, tracks)
     regions: BoxTable
     if isinstance(truth, KittiTable):
@@ -56,7 +75,7 @@ def filter_boxes(
         "tracker_confidences": steps.split(tracks, tracked_rows),
     }
     kept = _benchmark(rules).get_preprocessed_seq_data(raw, class_name)
-    return truth[_join(kept["gt_dets"])], tracks[_join(kept["tracker_confidences"])]
+    return _join(kept["gt_dets"]), _join(kept["tracker_confidences"])
 
 
 def _join(rows_by_frame: list[np.ndarray]) -> np.ndarray:
