@@ -4,6 +4,7 @@ Importing this gives them to our classes, so that models/ and trackers/ know not
 It imports no host's sample types either: the mmdet under MMTracking has none for tracking.
 """
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from mmengine.structures import BaseDataElement, InstanceData
 from torch import Tensor
 
 from hipwa_mmtrack.models.detection import as_rows
+from hipwa_mmtrack.models.inference import prepare_for_inference
 from hipwa_mmtrack.models.tracking_model import TrackingModel
 from hipwa_mmtrack.trackers.pixel_wise import PixelWiseTracker
 from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
@@ -48,7 +50,8 @@ def predict(
 
 def _predict_frame(model: TrackingModel, pixels: Tensor, frame: BaseDataElement) -> None:
     image = pixels.permute(1, 2, 0).to("cpu", torch.uint8).contiguous().numpy()
-    detections, tracks, _ = model.track(image, None, _start_frame(model.tracker, frame))
+    fast = _prepared_copy(model, renew=int(frame.frame_id) == 0)
+    detections, tracks, _ = fast.track(image, None, _start_frame(model.tracker, frame))
     rows = torch.as_tensor(detections, dtype=torch.float32, device=pixels.device)
     found = InstanceData(bboxes=rows[:, :4], scores=rows[:, 4], labels=rows[:, 5].long())
     tracked = _as_instances(tracks, pixels.device)
@@ -57,6 +60,18 @@ def _predict_frame(model: TrackingModel, pixels: Tensor, frame: BaseDataElement)
         instances.bboxes = instances.bboxes / factors
     frame.pred_instances = frame.pred_det_instances = found  # mmdet's name, and MMTracking's
     frame.pred_track_instances = tracked
+
+
+def _prepared_copy(model: TrackingModel, renew: bool) -> TrackingModel:
+    """A copy for prediction, with the model's own tracker. The host may train the model again.
+
+    It is kept outside the model's children, so that it is no part of a checkpoint.
+    """
+    fast = model.__dict__.pop("_prepared", None)
+    if renew or fast is None or fast.device != model.device:
+        fast = prepare_for_inference(copy.deepcopy(model, {id(model.tracker): model.tracker}))
+    model.__dict__["_prepared"] = fast
+    return fast
 
 
 def _start_frame(tracker: Any, frame: BaseDataElement) -> float:
