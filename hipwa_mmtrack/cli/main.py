@@ -6,7 +6,7 @@ imported, so that `hipwa --help` and `hipwa eval` never load torch.
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from hipwa_mmtrack import __version__
@@ -27,14 +27,20 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
     try:
-        with explaining_missing_libraries():
-            return _run(list(sys.argv[1:] if argv is None else argv))
-    except (InputError, MissingLibraryError, OSError) as error:
-        print(f"hipwa: error: {error}", file=sys.stderr)
-        return 1
+        return reporting_errors(lambda: _run(list(sys.argv[1:] if argv is None else argv)))
     except KeyboardInterrupt:
         print("hipwa: interrupted", file=sys.stderr)
         return 130
+
+
+def reporting_errors(work: Callable[[], int]) -> int:
+    """The exit status of some work. A failure that the user can mend gets one line."""
+    try:
+        with explaining_missing_libraries():
+            return work()
+    except (InputError, MissingLibraryError, OSError) as error:
+        print(f"hipwa: error: {error}", file=sys.stderr)
+        return 1
 
 
 def _run(argv: list[str]) -> int:

@@ -5,12 +5,15 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm import tqdm
 
 from hipwa_mmtrack.cli.config_arguments import add_cfg_options
+from hipwa_mmtrack.cli.slots import Slot, plan_slots
+from hipwa_mmtrack.cli.workers import share_jobs
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.detection_files import find_detections, refuse_shared_detections
 from hipwa_mmtrack.io.overwriting import refuse_to_replace_inputs, refuse_to_replace_others_files
@@ -69,6 +72,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--show-regions", action="store_true", help="draw each detection's parts, body and union"
     )
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="how many sources to track at once (default: as many as keep the GPUs or cores busy)",
+    )
     parser.add_argument("--config", help="a file or a packaged name (default: hipwa_default)")
     parser.add_argument("--checkpoint", help="weights that replace the parts that they hold")
     add_cfg_options(parser)
@@ -76,28 +85,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it finishes the files too
+    if args.jobs is not None and args.jobs < 1:
+        raise InputError(f"--jobs must be at least 1, not {args.jobs}")
     failures: list[Exception] = []
     jobs = _plan(args, failures)
     if not jobs:
         return 1
 
+    model = _build(args, args.device)  # first, so that a mistake in the config is reported once
+    sources = [job.source for job in jobs]
+    slots = plan_slots(sources, args.jobs, model, given_device=args.device)
+    if len(slots) > 1:  # cameras first, and then the longest, so that all end at about one time
+        jobs.sort(key=lambda job: (not job.source.live, -(job.source.length or 0)))
+    here = partial(_work, args, slots[0], model)
+    status = share_jobs(jobs, here, [partial(_work, args, slot, None) for slot in slots[1:]])
+    return 1 if failures else status
+
+
+def _build(args: argparse.Namespace, device: str | None) -> "TrackingModel":
     from hipwa_mmtrack.api.building import build_model  # slow to import, so after the checks
 
-    model = build_model(
+    return build_model(
         args.config,
         args.checkpoint,
-        args.device,
+        device,
         args.cfg_options,
         args.detections is not None,
         detector=args.detector,
         detector_checkpoint=args.detector_checkpoint,
         classes=args.classes,
     )
-    for job in jobs:
-        try:
-            _track(model, job, args)
-        except InputError as error:  # one bad source does not lose the others
-            _report(error, failures)
+
+
+def _work(
+    args: argparse.Namespace, slot: Slot, model: "TrackingModel | None", jobs: Iterator[Job]
+) -> int:
+    """Track jobs in one process, which builds its own model unless it is given one."""
+    failures: list[Exception] = []
+    with slot.entered():
+        model = _build(args, slot.device) if model is None else model
+        for job in jobs:
+            try:
+                _track(model, job, args, slot.number)
+            except InputError as error:  # one bad source does not lose the others
+                _report(error, failures)
     return 1 if failures else 0
 
 
@@ -127,7 +158,7 @@ def _plan(args: argparse.Namespace, failures: list[Exception]) -> list[Job]:
     return jobs
 
 
-def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
+def _track(model: "TrackingModel", job: Job, args: argparse.Namespace, line: int) -> None:
     from hipwa_mmtrack.api.loop import track_source
     from hipwa_mmtrack.api.outputs import write_outputs
 
@@ -135,7 +166,9 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace) -> None:
     total = len(half_range(source.length, args.half)) if source.length else None
     frames = track_source(model, source, job.detections, args.half, job.video is not None)
     interval = 0.1 if sys.stderr.isatty() else 10  # a log keeps every update
-    progress = tqdm(frames, job.results.stem, total, mininterval=interval, unit="frame")
+    progress = tqdm(
+        frames, job.results.stem, total, mininterval=interval, unit="frame", position=line
+    )
     with closing(frames), progress:
         video = VideoWriter(job.video, source.frame_rate) if job.video else None
         results = ResultWriter(job.results)

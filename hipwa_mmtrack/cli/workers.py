@@ -1,0 +1,72 @@
+"""Sharing a list of jobs between this process and some helpers."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing import get_context
+from multiprocessing.sharedctypes import Synchronized
+from typing import Any, TypeVar
+
+from hipwa_mmtrack.cli.main import reporting_errors
+
+Job = TypeVar("Job")
+# Does some jobs, and returns an exit status.
+Worker = Callable[[Iterator[Job]], int]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def share_jobs(jobs: Sequence[Job], here: Worker, helpers: Sequence[Worker]) -> int:
+    """Run `here` in this process and each helper in a new one. Whoever is free takes the next job.
+
+    An interruption stops every worker with one `KeyboardInterrupt`, and waits for it to tidy up.
+
+    Returns:
+        1 if any worker failed, and otherwise 0.
+    """
+    if not helpers:
+        return here(iter(jobs))
+    context = get_context("spawn")  # neither CUDA nor OpenMP survives a fork
+    taken = context.Value("i", 0)
+    processes = [context.Process(target=_help, args=(each, jobs, taken)) for each in helpers]
+    try:
+        for process in processes:
+            process.start()
+        status = here(_take(jobs, taken))
+        for process in processes:
+            process.join()
+    finally:
+        running = [process for process in processes if process.is_alive()]
+        for process in running:
+            process.terminate()
+        for process in running:
+            process.join()
+    for process in processes:
+        if (code := process.exitcode or 0) < 0:  # such as for want of memory, with no word
+            print(f"hipwa: error: signal {-code} ended a process and its source", file=sys.stderr)
+    return int(status != 0 or any(process.exitcode for process in processes))
+
+
+def _take(jobs: Sequence[Job], taken: Synchronized) -> Iterator[Job]:
+    while True:
+        with taken.get_lock():
+            index, taken.value = taken.value, taken.value + 1
+        if index >= len(jobs):
+            return
+        yield jobs[index]
+
+
+def _help(worker: Worker, jobs: Sequence[Job], taken: Synchronized) -> None:
+    def stop_once(*_: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the first process passes Ctrl-C on as SIGTERM
+    signal.signal(signal.SIGTERM, stop_once)
+    try:
+        sys.exit(reporting_errors(lambda: worker(_take(jobs, taken))))
+    except KeyboardInterrupt:
+        sys.exit(1)
