@@ -18,7 +18,9 @@ model = dict(
     encoder=dict(appearance.encoder, weights="shipped://appearance"),
     head=dict(appearance.head, weights="shipped://appearance"),
     motion=dict(type="MotionTerm", weights="shipped://motion"),
-    tracker=dict(type="SlidingWindowTracker"),
+    colour=dict(type="ColourTerm", weights="shipped://colour"),
+    # These small tokens know little that the colours do not.
+    tracker=dict(type="SlidingWindowTracker", appearance_weight=0.2),
 )
 
 val_dataloader = test_dataloader = dict(

@@ -18,19 +18,3 @@ def area(boxes: np.ndarray) -> np.ndarray:
 def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     shared = intersection(a, b)
     return shared / np.maximum(area(a) + area(b) - shared, TINY)
-
-
-def crowding(boxes: np.ndarray) -> np.ndarray:
-    """How much the other boxes of a frame hide each of (N, 4) boxes.
-
-    Returns:
-        (N, 2): the largest IoU with another box, and the largest share of the box that is covered
-        by one in front of it, which is one whose bottom edge is lower.
-    """
-    shared = intersection(boxes[:, None], boxes)
-    shared.flat[:: len(boxes) + 1] = 0
-    areas = area(boxes) + TINY
-    result = np.empty((len(boxes), 2), boxes.dtype)
-    result[:, 0] = (shared / (areas[:, None] + areas - shared)).max(1, initial=0)
-    result[:, 1] = (shared * (boxes[:, 3, None] < boxes[:, 3])).max(1, initial=0) / areas
-    return result

@@ -8,6 +8,7 @@ import hipwa_mmtrack.compat.meshgrid_warning
 import hipwa_mmtrack.compat.ssd_head
 import hipwa_mmtrack.datasets.box_episodes
 import hipwa_mmtrack.datasets.clip_dataset
+import hipwa_mmtrack.datasets.painted_episodes
 import hipwa_mmtrack.datasets.sequences
 import hipwa_mmtrack.datasets.stills
 import hipwa_mmtrack.datasets.transforms
@@ -21,6 +22,7 @@ import hipwa_mmtrack.engine.train_loop
 import hipwa_mmtrack.hosts.samples
 import hipwa_mmtrack.models.bifpn
 import hipwa_mmtrack.models.centernet_head
+import hipwa_mmtrack.models.hipwa.colour
 import hipwa_mmtrack.models.hipwa.encoder
 import hipwa_mmtrack.models.hipwa.head
 import hipwa_mmtrack.models.hipwa.model

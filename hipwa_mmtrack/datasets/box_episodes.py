@@ -1,6 +1,6 @@
 """Training data for the motion term: stretches of boxes whose identity is known. No frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -21,22 +21,32 @@ from hipwa_mmtrack.datasets.simulated_detector import (
 )
 from hipwa_mmtrack.datasets.videos import read_objects, select_sequences
 from hipwa_mmtrack.datasets.view import log_uniform
-from hipwa_mmtrack.geometry import crowding, iou
+from hipwa_mmtrack.geometry import iou
 from hipwa_mmtrack.io.box_files import BoxTable, read_detections
 from hipwa_mmtrack.io.sequences import Half, half_range
 from hipwa_mmtrack.io.video_reader import DEFAULT_FRAME_RATE
 from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
 from hipwa_mmtrack.trackers.matching import match
+from hipwa_mmtrack.trackers.quality import detection_quality
 
 _MATCH_IOU = 0.45
 
 
 @dataclass(frozen=True)
 class Episode:
-    """For each frame, (N, 6) xyxy, score and true identity; and the frames' times in seconds."""
+    """A stretch of a video.
+
+    Attributes:
+        detections: For each frame, (N, 6) xyxy, score and true identity.
+        timestamps: The frames' times in seconds.
+        truth: The objects themselves, in the form of `detections`.
+        images: The BGR frames, if it has any.
+    """
 
     detections: list[np.ndarray]
     timestamps: np.ndarray
+    truth: list[np.ndarray]
+    images: Iterable[np.ndarray] | None = None
 
 
 class _BoxVideo(NamedTuple):
@@ -76,9 +86,7 @@ class BoxVideos:
         for sequence, truth in zip(sequences, read_objects(sequences, classes), strict=True):
             frames = half_range(sequence.length, half)
             truth = truth[truth.frames < frames.stop]
-            covered = np.concatenate(
-                [crowding(truth.at(i).boxes)[:, 1] for i in range(frames.stop)]
-            )
+            covered = np.concatenate([_covered(truth.at(i)) for i in range(frames.stop)])
             hidden = covered if (truth.visibility == 1).all() else 1 - truth.visibility
             found = None
             if detections is not None:
@@ -89,8 +97,8 @@ class BoxVideos:
     def __len__(self) -> int:
         return sum(len(video.frames) for video in self.videos)
 
-    def draw(self, rng: np.random.Generator, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Rows whose frames are numbered from 0, and those frames' times."""
+    def draw(self, rng: np.random.Generator, length: int) -> tuple[np.ndarray, ...]:
+        """Rows of detections and of objects, with frames numbered from 0, and the frames' times."""
         video = self.videos[rng.integers(len(self.videos))]
         frames = np.array(video.frames)[:: rng.choice([1, -1])]
         stride = rng.choice(self.strides)
@@ -107,17 +115,15 @@ class BoxVideos:
         place = np.full(video.frames.stop, -1)
         place[frames] = np.arange(len(frames))
 
-        real = video.detections is not None and rng.random() >= self.simulated
-        rows = video.detections if real and video.detections is not None else video.truth
-        shown = place[rows[:, FRAME].astype(int)] >= 0
-        rows = rows[shown]
-        rows[:, FRAME] = place[rows[:, FRAME].astype(int)]
-        if not real:
-            rows = simulate_detections(rows, video.hidden[shown], rng)
-        elif rng.random() < 0.4:
-            rows = jitter_boxes(rows, log_uniform(rng, 0.004, 0.04), rng)
-            rows = rows[rng.random(len(rows)) > log_uniform(rng, 0.002, 0.1)]
-        return rows, np.abs(frames - frames[0]) / video.frame_rate
+        truth, shown = _in_frames(video.truth, place)
+        if video.detections is None or rng.random() < self.simulated:
+            rows = simulate_detections(truth, video.hidden[shown], rng)
+        else:
+            rows, _ = _in_frames(video.detections, place)
+            if rng.random() < 0.4:
+                rows = jitter_boxes(rows, log_uniform(rng, 0.004, 0.04), rng)
+                rows = rows[rng.random(len(rows)) > log_uniform(rng, 0.002, 0.1)]
+        return rows, truth, np.abs(frames - frames[0]) / video.frame_rate
 
 
 @DATASETS.register_module()
@@ -145,26 +151,44 @@ class BoxEpisodes(Dataset):
         return dict(episodes=self.draw(rng) if rng.random() < self.fresh else None)
 
     def draw(self, rng: np.random.Generator) -> Episode:
-        rows, timestamps = self.sources.choose(rng)[1].draw(rng, self.length)
+        rows, truth, timestamps = self.sources.choose(rng)[1].draw(rng, self.length)
         if rng.random() < 0.35:
             rows = warp_scores(rows, rng)
         if rng.random() < 0.15 and len(rows):
             path = _camera_path(timestamps, rng) * np.median(rows[:, 4] - rows[:, 2])
-            rows[:, BOX] += np.tile(path, 2)[rows[:, FRAME].astype(int)]
-        stretch = log_uniform(rng, 0.8, 1.25)
-        rows[:, [1, 3]] = (
-            rows[:, [1, 3]] * stretch if rng.random() < 0.5 else rows[:, [3, 1]] * -stretch
-        )
-        rows = rows[rows[:, FRAME].argsort(kind="stable")]
-        ends = rows[:, FRAME].searchsorted(np.arange(len(timestamps) + 1))
+            for each in (rows, truth):
+                each[:, BOX] += np.tile(path, 2)[each[:, FRAME].astype(int)]
+        stretch, mirrored = log_uniform(rng, 0.8, 1.25), rng.random() >= 0.5
+        for each in (rows, truth):
+            each[:, [1, 3]] = each[:, [3, 1]] * -stretch if mirrored else each[:, [1, 3]] * stretch
         return Episode(
-            [rows[start:stop, 1:] for start, stop in pairwise(ends)],
+            _by_frame(rows, len(timestamps)),
             timestamps * log_uniform(rng, 0.75, 1.33),
+            _by_frame(truth, len(timestamps)),
         )
+
+
+def _in_frames(rows: np.ndarray, place: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the frames whose `place` is not -1, renumbered by it; and a mask of them."""
+    shown = place[rows[:, FRAME].astype(int)] >= 0
+    rows = rows[shown]
+    rows[:, FRAME] = place[rows[:, FRAME].astype(int)]
+    return rows, shown
+
+
+def _by_frame(rows: np.ndarray, length: int) -> list[np.ndarray]:
+    rows = rows[rows[:, FRAME].argsort(kind="stable")]
+    ends = rows[:, FRAME].searchsorted(np.arange(length + 1))
+    return [rows[start:stop, 1:] for start, stop in pairwise(ends)]
 
 
 def _rows(table: BoxTable, ids: np.ndarray) -> np.ndarray:
     return np.column_stack([table.frames, table.boxes, table.scores, ids])
+
+
+def _covered(table: BoxTable) -> np.ndarray:
+    """The share of each of one frame's boxes that lies behind another."""
+    return detection_quality(np.column_stack([table.boxes, table.scores]))[:, 2]
 
 
 def _label(found: BoxTable, truth: BoxTable, frames: range) -> np.ndarray:

@@ -27,13 +27,17 @@ class ClipColourJitter:
     hue: float = 20.0
 
     def __call__(self, clip: Clip, rng: np.random.Generator) -> Clip:
+        affine = self.draw_map(rng)
+        return replace(clip, images=[cv2.transform(image, affine) for image in clip.images])
+
+    def draw_map(self, rng: np.random.Generator) -> np.ndarray:
+        """A (3, 4) map for `cv2.transform`."""
         limits = np.array([self.contrast, self.brightness, self.saturation, self.hue])
         gain, offset, saturation, hue = rng.uniform(-limits, limits)
         grey = np.full((3, 3), 1 / 3)
         turn, _ = cv2.Rodrigues(np.full(3, np.radians(hue) / np.sqrt(3)))  # about the grey axis
         matrix = (1 + gain) * (grey + (1 + saturation) * (turn - grey))
-        affine = np.column_stack([matrix, np.full(3, offset - 100 * gain)])
-        return replace(clip, images=[cv2.transform(image, affine) for image in clip.images])
+        return np.column_stack([matrix, np.full(3, offset - 100 * gain)])
 
 
 @TRANSFORMS.register_module()

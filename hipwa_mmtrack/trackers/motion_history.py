@@ -1,23 +1,29 @@
 """What each track remembers of its boxes, in a fixed size."""
 
+import math
+
 import numpy as np
+
+from hipwa_mmtrack.compiled import compiled
 
 # Each track keeps one straight-line fit of its box over time per time scale, in seconds. The short
 # ones follow a dancer's turns, and the long ones carry a walker through an occlusion.
-TIME_SCALES = np.array([0.07, 0.2, 0.6, 2.0])
-RECENT_BOXES = 3
+_TIME_SCALES = (0.07, 0.2, 0.6, 2.0)
+_RECENT_BOXES = 3
 STEADY_FIT = 2
 # A fit's velocity shrinks to zero unless its boxes are spread over more than this many seconds.
 _MIN_SPREAD = 0.02
-# The seconds after which a fit's forecast has nearly come to rest.
-_REACH = 5 * TIME_SCALES
+# After this many of its time scales, a fit's forecast has nearly come to rest.
+_REACH = 5
 # The share of a running mean that one observation replaces, once there have been many.
 _MEAN_RATE = 0.1
+# Lengths are measured in box sizes, which must not be zero.
+MIN_SIDE = 1e-3
 
-_FITS = len(TIME_SCALES)
+_FITS = len(_TIME_SCALES)
 _STATE = np.dtype(
     [
-        ("recent", float, (RECENT_BOXES, 4)),  # the last boxes, newest first
+        ("recent", float, (_RECENT_BOXES, 4)),  # the last boxes, newest first
         ("mean", float, (_FITS, 4)),  # of the boxes, by a weight that fades with age
         ("weight", float, (_FITS,)),
         ("lag", float, (_FITS,)),  # seconds from the mean time to the last box
@@ -26,16 +32,11 @@ _STATE = np.dtype(
         ("first_time", float),
         ("last_time", float),
         ("hits", float),
-        ("last_quality", float, (3,)),  # score and crowding
+        ("last_quality", float, (3,)),  # from `detection_quality`
         ("mean_quality", float, (3,)),
         ("surprise", float, (4,)),  # the mean error of the steady fit's forecasts, in box sizes
     ]
 )
-
-
-def box_sizes(boxes: np.ndarray) -> np.ndarray:
-    """(N, 4) width, height, width, height: the unit for each edge of (N, 4) boxes. Never zero."""
-    return np.maximum(boxes[:, [2, 3, 2, 3]] - boxes[:, [0, 1, 0, 1]], 1e-3)
 
 
 class MotionHistory:
@@ -49,11 +50,7 @@ class MotionHistory:
 
     def forecast(self, time: float) -> np.ndarray:
         """(T, fits, 4): where each fit expects its track."""
-        state = self.state
-        gap = (time - state["last_time"])[:, None]
-        seconds = state["lag"] - _REACH * np.expm1(-gap / _REACH)
-        slope = seconds / (state["time_variance"] + _MIN_SPREAD**2)
-        return state["mean"] + state["covariance"] * slope[..., None]
+        return _forecast(self.state, float(time))
 
     def move_with_camera(self, transform: np.ndarray) -> None:
         """Carry the boxes along a (2, 3) similarity. They move and scale, but stay upright."""
@@ -66,10 +63,10 @@ class MotionHistory:
         self.state["covariance"] *= scale
 
     def start(self, boxes: np.ndarray, quality: np.ndarray, time: float) -> None:
-        """Append a track for each of (N, 4) boxes, with (N, 3) score and crowding."""
+        """Append a track for each of (N, 4) boxes, with their (N, 3) quality."""
         new = np.zeros(len(boxes), _STATE)
         new["recent"] = new["mean"] = boxes[:, None]
-        new["weight"] = _trust(quality)
+        new["weight"] = [[_trust(score)] for score in quality[:, 0]]
         new["first_time"] = new["last_time"] = time
         new["hits"] = 1
         new["last_quality"] = new["mean_quality"] = quality
@@ -77,39 +74,75 @@ class MotionHistory:
 
     def observe(
         self,
-        rows: np.ndarray,
+        owners: np.ndarray,
         boxes: np.ndarray,
         quality: np.ndarray,
         forecasts: np.ndarray,
         time: float,
     ) -> None:
-        """Add a box to each track in `rows`. `forecasts` are those tracks' for this time."""
-        state = self.state[rows]
-        gap = (time - state["last_time"])[:, None]
+        """Add each of N boxes to the track in (N,) `owners`, where that is not -1."""
+        _observe(self.state, owners, boxes, quality, forecasts, float(time))
+
+
+@compiled
+def _forecast(state: np.ndarray, time: float) -> np.ndarray:
+    forecasts = np.empty((len(state), _FITS, 4))
+    for row, track in enumerate(state):
+        for fit, scale in enumerate(_TIME_SCALES):
+            reach = _REACH * scale
+            seconds = track["lag"][fit] - reach * math.expm1((track["last_time"] - time) / reach)
+            slope = seconds / (track["time_variance"][fit] + _MIN_SPREAD**2)
+            for edge in range(4):
+                shift = track["covariance"][fit, edge] * slope
+                forecasts[row, fit, edge] = track["mean"][fit, edge] + shift
+    return forecasts
+
+
+@compiled
+def _observe(
+    state: np.ndarray,
+    owners: np.ndarray,
+    boxes: np.ndarray,
+    quality: np.ndarray,
+    forecasts: np.ndarray,
+    time: float,
+) -> None:
+    for column, row in enumerate(owners):
+        if row < 0:
+            continue
+        track, box = state[row], boxes[column]
+        gap, trust = time - track["last_time"], _trust(quality[column, 0])
 
         # Weighted least squares, updated in place. Fading is capped, so that a fit still has a
         # direction after a long gap and at a low frame rate.
-        trust = _trust(quality)
-        state["weight"] = state["weight"] * np.exp(-np.minimum(gap / TIME_SCALES, 2)) + trust
-        share = trust / state["weight"]
-        elapsed, moved = state["lag"] + gap, boxes[:, None] - state["mean"]
-        state["mean"] += share[..., None] * moved
-        state["lag"] = lag = (1 - share) * elapsed
-        state["time_variance"] += share * (lag * elapsed - state["time_variance"])
-        state["covariance"] += share[..., None] * (lag[..., None] * moved - state["covariance"])
+        for fit, scale in enumerate(_TIME_SCALES):
+            track["weight"][fit] = track["weight"][fit] * math.exp(-min(gap / scale, 2)) + trust
+            share = trust / track["weight"][fit]
+            elapsed = track["lag"][fit] + gap
+            track["lag"][fit] = lag = (1 - share) * elapsed
+            track["time_variance"][fit] += share * (lag * elapsed - track["time_variance"][fit])
+            mean, covariance = track["mean"][fit], track["covariance"][fit]
+            for edge in range(4):
+                moved = box[edge] - mean[edge]
+                mean[edge] += share * moved
+                covariance[edge] += share * (lag * moved - covariance[edge])
 
-        rate = np.maximum(1 / state["hits"], _MEAN_RATE)[:, None]
-        error = np.minimum(np.abs(boxes - forecasts[:, STEADY_FIT]) / box_sizes(boxes), 1)
-        state["surprise"] += rate * (error - state["surprise"])
-        state["mean_quality"] += rate * (quality - state["mean_quality"])
-        state["last_quality"] = quality
-        state["recent"][:, 1:] = state["recent"][:, :-1]
-        state["recent"][:, 0] = boxes
-        state["last_time"] = time
-        state["hits"] += 1
-        self.state[rows] = state
+        rate = max(1 / track["hits"], _MEAN_RATE)
+        for edge in range(4):
+            size = max(box[edge % 2 + 2] - box[edge % 2], MIN_SIDE)
+            error = min(abs(box[edge] - forecasts[row, STEADY_FIT, edge]) / size, 1)
+            track["surprise"][edge] += rate * (error - track["surprise"][edge])
+            for age in range(_RECENT_BOXES - 1, 0, -1):
+                track["recent"][age, edge] = track["recent"][age - 1, edge]
+            track["recent"][0, edge] = box[edge]
+        for kind, value in enumerate(quality[column]):
+            track["mean_quality"][kind] += rate * (value - track["mean_quality"][kind])
+            track["last_quality"][kind] = value
+        track["last_time"] = time
+        track["hits"] += 1
 
 
-def _trust(quality: np.ndarray) -> np.ndarray:
-    """(N, 1): a box with a low score is often cut short by what hides it."""
-    return quality[:, :1] ** 2 + 0.01
+@compiled
+def _trust(score: float) -> float:
+    """A box with a low score is often cut short by what hides it."""
+    return score**2 + 0.01

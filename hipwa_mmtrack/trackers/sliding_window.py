@@ -1,5 +1,6 @@
 """HiPWA's online tracker."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from numbers import Real
@@ -10,25 +11,23 @@ from mmdet.registry import MODELS
 from torch import Tensor
 
 from hipwa_mmtrack.errors import InputError
-from hipwa_mmtrack.geometry import crowding
+from hipwa_mmtrack.models.hipwa.colour import ColourTerm
 from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
 from hipwa_mmtrack.models.hipwa.losses import log_probabilities
-from hipwa_mmtrack.models.hipwa.motion import MotionTerm
+from hipwa_mmtrack.models.hipwa.motion import MotionTerm, rival_groups
 from hipwa_mmtrack.models.parts import load_part
 from hipwa_mmtrack.trackers.camera import CameraMotion
 from hipwa_mmtrack.trackers.clock import next_frame_rate
+from hipwa_mmtrack.trackers.colour_memory import ColourMemory
+from hipwa_mmtrack.trackers.colour_signatures import Signatures, colour_signatures
 from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs, candidate_pairs
 from hipwa_mmtrack.trackers.motion_history import MotionHistory
+from hipwa_mmtrack.trackers.pair_probabilities import pair_probabilities
+from hipwa_mmtrack.trackers.quality import detection_quality
+from hipwa_mmtrack.trackers.roster import Roster, ShowRule
 from hipwa_mmtrack.trackers.token_window import TokenWindow
 from hipwa_mmtrack.tracks import Tracks
-
-_UNCONFIRMED = 0
-# A frame often falls on a time limit itself, where the rounding of clocks must not decide.
-_CLOCK_SLACK = 1e-3
-_TRACK = np.dtype(
-    [("id", np.int64), ("label", np.int64), ("last_frame", np.int64), ("last_strong", float)]
-)
 
 
 @MODELS.register_module()
@@ -62,6 +61,9 @@ class SlidingWindowTracker:
         clear_overlap: Beside motion, appearance counts only for detections above `birth_score`
             that overlap no other by this IoU. A shared box shows whoever is in front.
         frame_rate: Frames per second, for frames that come with no timestamp.
+        colour: Revises the motion term's logits by the boxes' colours, given frames.
+        colour_weight: The share of that revision that is made. The term learns from painted
+            frames, and is too sure of itself in real ones.
     """
 
     head: GlobalAssociationHead | None = field(default=None, repr=False)
@@ -80,6 +82,8 @@ class SlidingWindowTracker:
     appearance_offset: float = 3.0
     clear_overlap: float = 0.2
     frame_rate: float = 30.0
+    colour: ColourTerm | None = field(default=None, repr=False)
+    colour_weight: float = 0.6
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -96,11 +100,11 @@ class SlidingWindowTracker:
     def reset(self, frame_rate: float | None = None) -> None:
         """Start a new video, whose identities count from 1."""
         self.frame_rate = next_frame_rate(self.frame_rate, frame_rate)
-        self._frame, self._time, self._next_id = -1, 0.0, 1
-        self._tracks = np.zeros(0, _TRACK)
+        self._roster = Roster()
         self._history = MotionHistory()
         self._camera = CameraMotion()
         self._tokens: TokenWindow | None = None
+        self._colours: ColourMemory | None = None
 
     @torch.inference_mode()
     def update(
@@ -120,61 +124,53 @@ class SlidingWindowTracker:
         """
         if encode is None and self.motion is None:
             raise InputError("this config tracks by appearance alone, so it needs frames")
-        time = self._time + 1 / self.frame_rate if timestamp is None else timestamp
-        if self._frame >= 0 and time < self._time:
-            raise InputError(f"timestamp {time} is before the last one, {self._time}")
+        roster = self._roster
+        time = roster.time + 1 / self.frame_rate if timestamp is None else timestamp
+        if roster.frame >= 0 and time < roster.time:
+            raise InputError(f"timestamp {time} is before the last one, {roster.time}")
         order = rank_detections(detections, self.min_score)
-        kept = detections[order]
-        boxes, labels = kept[:, :4], kept[:, 5].astype(np.int64)
+        kept = detections[order].astype(float, copy=False)
+        boxes, labels = kept[:, :4].copy(), kept[:, 5].astype(np.int64)
+        quality = detection_quality(kept)
         tokens = encode(kept) if encode is not None and len(kept) else None
+        signatures = None
+        if self.colour is not None and image is not None and len(kept):
+            signatures = colour_signatures(image, kept)
 
         self._advance(time)
         if self.camera_motion and self.motion is not None:
             transform = self._camera.update(image, boxes)
             if transform is not None:
                 self._history.move_with_camera(transform)
-        quality = np.concatenate([kept[:, 4:5], crowding(boxes)], axis=1)
         forecasts = self._history.forecast(time)
-        probabilities, real = self._probabilities(boxes, labels, quality, forecasts, tokens)
+        probabilities, real = self._probabilities(
+            boxes, labels, quality, forecasts, tokens, signatures
+        )
         rows, columns = self._match(probabilities)
 
-        self._history.observe(rows, boxes[columns], quality[columns], forecasts[rows], time)
         owners = np.full(len(kept), -1)
         owners[columns] = rows
-        sure, strong = kept[:, 4] > self.confirm_score, kept[:, 4] > self.birth_score
-        weak_for = time - self._tracks["last_strong"][rows]
-        lately_strong = strong[columns] | (weak_for <= self.weak_seconds + _CLOCK_SLACK)
-        shown = np.zeros(len(kept), bool)
-        shown[columns] = sure[columns] | (
-            lately_strong & (real[rows, columns] > self.show_threshold)
-        )
-        born = (owners < 0) & strong
-        if born.any():
+        self._history.observe(owners, boxes, quality, forecasts, time)
+        if len(born := ((owners < 0) & (quality[:, 0] > self.birth_score)).nonzero()[0]):
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
-            shown |= born & (sure | (self._frame == 0))
-        self._record(owners)
-        self._tracks["last_strong"][owners[strong]] = time
         if tokens is not None:
             self._token_window().assign(np.where(self._in_clear_view(quality), owners, -1))
+        if signatures is not None:
+            gaps = time - roster.tracks["last_time"]
+            self._colour_memory().observe(signatures, owners, quality[:, 0], gaps)
+        ids = self._record(owners, quality, real)
 
-        indices = order[shown]
-        ids = self._confirm(owners[shown])
-        by_row = indices.argsort()
-        indices, found = indices[by_row], kept[shown][by_row]
-        return Tracks(ids[by_row], found[:, :4], found[:, 4], labels[shown][by_row], indices)
+        shown = ids.nonzero()[0]
+        shown = shown[order[shown].argsort()]
+        return Tracks(ids[shown], boxes[shown], quality[shown, 0], labels[shown], order[shown])
 
     def _advance(self, time: float) -> None:
         """Move the clock, and drop the tracks that have been lost for too long."""
-        self._frame, self._time = self._frame + 1, time
-        missed = self._frame - self._tracks["last_frame"] - 1
-        if self.lost_seconds is None:
-            alive = missed < self.window - 1
-        else:
-            # However slow the video, a track reaches the next frame.
-            lost = time - self._history.state["last_time"]
-            alive = (missed == 0) | (lost <= self.lost_seconds + _CLOCK_SLACK)
-        alive &= (missed == 0) | (self._tracks["id"] != _UNCONFIRMED)
-        if not alive.all():
+        seconds, frames = self.lost_seconds, math.inf
+        if seconds is None:
+            seconds, frames = math.inf, self.window - 2
+        alive = self._roster.advance(time, seconds, frames)
+        if np.count_nonzero(alive) < len(alive):
             self._keep_tracks(alive)
         if self._tokens is not None:
             self._tokens.advance()
@@ -186,28 +182,29 @@ class SlidingWindowTracker:
         quality: np.ndarray,
         forecasts: np.ndarray,
         tokens: Tensor | None,
+        signatures: Signatures | None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Two (T, N): how likely each track is each detection, and the detection then real."""
         if tokens is not None:
             appearance, has_tokens = (each.cpu() for each in self._token_window().score(tokens))
-        if len(self._tracks) == 0 or len(boxes) == 0:
-            nothing = np.zeros((len(self._tracks), len(boxes)))
+        if len(self._roster) == 0 or len(boxes) == 0:
+            nothing = np.zeros((len(self._roster), len(boxes)), np.float32)
             return nothing, nothing
-        same_class = labels[:, None] == self._tracks["label"]
+        same_class = labels[:, None] == self._roster.tracks["label"]
         if self.motion is None:
-            logits = appearance.masked_fill(torch.from_numpy(~same_class.T), -torch.inf)
-            return log_probabilities(logits)[:, :-1].exp().numpy(), np.ones(logits.shape)
+            allowed = appearance.masked_fill(torch.from_numpy(~same_class.T), -torch.inf)
+            always_real = np.ones(allowed.shape, np.float32)
+            return log_probabilities(allowed)[:, :-1].exp().numpy(), always_real
 
-        pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, self._time)
-        logits = self._motion_logits(pairs, same_class.shape[::-1])
+        time = self._roster.time
+        pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, time)
+        logits = self._pair_logits(pairs, signatures)
         if tokens is not None:
-            trusted = has_tokens[:, None] & torch.from_numpy(self._in_clear_view(quality))
-            logits[:2] += self.appearance_weight * (appearance + self.appearance_offset) * trusted
-        # Eq. 1 asks which detection a track is. Asking also which track a detection is lets
-        # the tracks compete. We take the geometric mean.
-        of_track = log_probabilities(logits[0])[:, :-1]
-        of_detection = log_probabilities(logits[1].T)[:, :-1].T
-        return ((of_track + of_detection) / 2).exp().numpy(), logits[2].sigmoid().numpy()
+            trusted = has_tokens.numpy()[:, None] & self._in_clear_view(quality)
+            term = self.appearance_weight * (appearance.numpy() + self.appearance_offset) * trusted
+            logits[:, :2] += term[pairs.tracks, pairs.detections, None]
+        matching, real = pair_probabilities(logits, *pairs[:2], same_class.shape[::-1])
+        return matching, real
 
     def _in_clear_view(self, quality: np.ndarray) -> np.ndarray:
         """(N,) which detections' appearance to go by. With no motion term, there is no choice."""
@@ -215,16 +212,26 @@ class SlidingWindowTracker:
             return np.ones(len(quality), bool)
         return (quality[:, 0] > self.birth_score) & (quality[:, 1] < self.clear_overlap)
 
-    def _motion_logits(self, pairs: Pairs, shape: tuple[int, ...]) -> Tensor:
-        """(3, T, N), with minus infinity outside the candidate pairs."""
+    def _pair_logits(self, pairs: Pairs, signatures: Signatures | None) -> np.ndarray:
+        """(E, 3), by motion and then by colour."""
         assert self.motion is not None
-        logits = np.full((3, *shape), -np.inf, np.float32)
-        if len(pairs.tracks):
-            device = self.motion.output.weight.device
-            tracks, detections, features = (torch.from_numpy(each).to(device) for each in pairs)
-            scores = self.motion(features, tracks, detections)
-            logits[:, pairs.tracks, pairs.detections] = scores.cpu().numpy().T
-        return torch.from_numpy(logits)
+        if not len(pairs.tracks):
+            return np.zeros((0, 3), np.float32)
+        logits = self._ask(self.motion, pairs)
+        if self.colour is None or signatures is None:
+            return logits
+        memory = self._colour_memory()
+        colours = memory.compare(signatures, pairs.tracks, pairs.detections)
+        features = self.colour.join(pairs.features, colours, logits)
+        revised = self._ask(self.colour, pairs._replace(features=features))
+        logits += self.colour_weight * memory.known[pairs.tracks, None] * (revised - logits)
+        return logits
+
+    def _ask(self, term: MotionTerm, pairs: Pairs) -> np.ndarray:
+        device = term.output.weight.device
+        features, groups = pairs.features, rival_groups(pairs.tracks, pairs.detections)
+        logits = term(torch.from_numpy(features).to(device), torch.from_numpy(groups).to(device))
+        return logits.cpu().numpy()
 
     def _match(self, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return match(probabilities, self.match_threshold)
@@ -234,37 +241,34 @@ class SlidingWindowTracker:
         if self._tokens is None:
             assert self.head is not None
             self._tokens = TokenWindow(self.head, self.window, self.memory)
-            self._tokens.start(len(self._tracks))
+            self._tokens.start(len(self._roster))
             self._tokens.advance()
         return self._tokens
+
+    def _colour_memory(self) -> ColourMemory:
+        """Made on first use, so that boxes alone pay nothing for it."""
+        if self._colours is None:
+            self._colours = ColourMemory()
+            self._colours.start(len(self._roster))
+        return self._colours
 
     def _start_tracks(
         self, boxes: np.ndarray, labels: np.ndarray, quality: np.ndarray
     ) -> np.ndarray:
-        """Append unconfirmed tracks, and return their rows."""
-        new = np.zeros(len(boxes), _TRACK)
-        new["label"] = labels
-        self._tracks = np.concatenate([self._tracks, new], dtype=_TRACK)
-        self._history.start(boxes, quality, self._time)
-        if self._tokens is not None:
-            self._tokens.start(len(new))
-        return np.arange(len(self._tracks) - len(new), len(self._tracks))
+        """Append tracks, and return their rows."""
+        self._history.start(boxes, quality, self._roster.time)
+        for memory in (self._tokens, self._colours):
+            if memory is not None:
+                memory.start(len(boxes))
+        return self._roster.start(labels)
 
     def _keep_tracks(self, kept: np.ndarray) -> None:
-        self._tracks = self._tracks[kept]
-        self._history.keep(kept)
-        if self._tokens is not None:
-            self._tokens.keep(kept)
+        for memory in (self._roster, self._history, self._tokens, self._colours):
+            if memory is not None:
+                memory.keep(kept)
 
-    def _record(self, owners: np.ndarray) -> None:
-        """Note which track took each detection, with -1 for none."""
-        self._tracks["last_frame"][owners[owners >= 0]] = self._frame
-
-    def _confirm(self, rows: np.ndarray) -> np.ndarray:
-        """The identities of these tracks. One gets its number when it is first shown."""
-        ids = self._tracks["id"]
-        new = rows[ids[rows] == _UNCONFIRMED]
-        if len(new):
-            ids[new] = np.arange(self._next_id, self._next_id + len(new))
-            self._next_id += len(new)
-        return ids[rows]
+    def _record(self, owners: np.ndarray, quality: np.ndarray, real: np.ndarray) -> np.ndarray:
+        rule = ShowRule(
+            self.birth_score, self.confirm_score, self.show_threshold, self.weak_seconds
+        )
+        return self._roster.record(owners, quality, real, rule)

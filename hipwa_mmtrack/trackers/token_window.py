@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
 from hipwa_mmtrack.models.hipwa.losses import mean_score
+from hipwa_mmtrack.trackers.row_queue import RowQueue
 
 _NO_TRACK = -1
 
@@ -29,8 +30,9 @@ class TokenWindow:
         self._frame_sizes: deque[int] = deque()
         self._owners = np.zeros(0, np.int64)
         # What is kept of each token, oldest first. A banded head never encodes a token again.
-        self._cache: dict[str, Tensor] = {}
+        self._cache: dict[str, RowQueue] = {}
         device = head.even_cosine.device
+        self._keys = torch.zeros(0, head.embed_dims, device=device)
         # For each track, a sum of keys and, in the last column, how many they count for.
         self._remembered = torch.zeros(0, head.embed_dims + 1, device=device)
 
@@ -38,13 +40,15 @@ class TokenWindow:
         """Make room for a new frame."""
         if len(self._frame_sizes) == self.length and (leaving := self._frame_sizes.popleft()):
             if self.memory:
-                keys = F.pad(self._cache["keys"][:leaving], (0, 1), value=1)
+                keys = F.pad(self._keys[:leaving], (0, 1), value=1)
                 self._remembered = self._remembered + self._sum_by_track(
                     keys, self._owners[:leaving]
                 )
                 self._remembered /= (self._remembered[:, -1:] / self.memory).clamp(min=1)
             self._owners = self._owners[leaving:]
-            self._cache = {name: rows[leaving:] for name, rows in self._cache.items()}
+            self._keys = self._keys[leaving:]
+            for queue in self._cache.values():
+                queue.drop(leaving)
         self._frame_sizes.append(0)
 
     def score(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
@@ -58,25 +62,25 @@ class TokenWindow:
         if head.banded:
             encoded = head.encoder(tokens, context)
             context = self._extend("decoder", head.decoder.key_value(encoded))
-            self._extend("keys", head.keys(encoded))
+            self._keys = self._extend("keys", head.keys(encoded))
         else:
             encoded = head.encoder(self._extend("tokens", tokens), context)
             context = head.decoder.key_value(encoded)
-            self._cache["keys"] = head.keys(encoded)
+            self._keys = head.keys(encoded)
         self._frame_sizes[-1] = len(tokens)
 
-        # Each track's memory joins the window as one more key, which counts for several.
-        count, tracks = len(self._owners), len(self._remembered)
-        keys = torch.cat([self._cache["keys"][:count], head.keys(self._remembered[:, :-1])])
-        weights = torch.cat([keys.new_ones(count, 1), self._remembered[:, -1:]])
-        owners = np.concatenate([self._owners, np.arange(tracks)])
-        totals = self._sum_by_track(weights, owners)
-        logits = mean_score(
-            head.score(keys, head.decoder(tokens, context)),
-            lambda values: self._sum_by_track(values * weights, owners) / totals.clamp(min=1e-6),
-            head.mean_of_odds,
-        )
-        return logits, totals[:, 0] > 0
+        # Each track's memory counts as one more key, with the weight of several.
+        decoded = head.decoder(tokens, context)
+        count, weights = len(self._owners), self._remembered[:, -1:]
+        in_window = np.bincount(self._owners + 1, minlength=len(weights) + 1)[1:, None]
+        totals = weights + torch.from_numpy(in_window).to(weights)
+        keys = self._keys[:count], head.keys(self._remembered[:, :-1])
+
+        def average(values: Tensor) -> Tensor:
+            sums = self._sum_by_track(values[:count], self._owners)
+            return sums.addcmul(values[count:], weights) / totals.clamp(min=1e-6)
+
+        return mean_score(head.score(keys, decoded), average, head.mean_of_odds), totals[:, 0] > 0
 
     def assign(self, owners: np.ndarray) -> None:
         """Say which track took each of the new frame's tokens, with -1 for none."""
@@ -93,8 +97,9 @@ class TokenWindow:
         self._remembered = self._remembered[torch.from_numpy(kept)]
 
     def _extend(self, name: str, rows: Tensor) -> Tensor:
-        self._cache[name] = torch.cat([self._cache[name], rows]) if name in self._cache else rows
-        return self._cache[name]
+        if name not in self._cache:
+            self._cache[name] = RowQueue(rows)
+        return self._cache[name].extend(rows)
 
     def _sum_by_track(self, values: Tensor, owners: np.ndarray) -> Tensor:
         # Row 0 collects what belongs to no track.

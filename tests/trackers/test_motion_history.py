@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from hipwa_mmtrack.geometry import crowding
 from hipwa_mmtrack.trackers.camera import CameraMotion
 from hipwa_mmtrack.trackers.matching import match
 from hipwa_mmtrack.trackers.motion_features import candidate_pairs
 from hipwa_mmtrack.trackers.motion_history import MotionHistory
+from hipwa_mmtrack.trackers.quality import detection_quality
 
 BOX = np.array([[100.0, 50, 140, 150]])
 QUALITY = np.array([[0.9, 0, 0]])
@@ -46,9 +46,9 @@ def test_features_do_not_depend_on_the_size_of_the_image():
     np.testing.assert_allclose(*features, atol=1e-4)
 
 
-def test_crowding_counts_as_hidden_only_the_box_behind():
-    boxes = np.array([[0.0, 0, 10, 10], [5, 0, 15, 20]])
-    np.testing.assert_allclose(crowding(boxes), [[0.2, 0.5], [0.2, 0]])
+def test_only_the_box_behind_counts_as_hidden():
+    detections = np.array([[0, 0, 10, 10, 0.7], [5, 0, 15, 20, 0.9]])
+    np.testing.assert_allclose(detection_quality(detections), [[0.7, 0.2, 0.5], [0.9, 0.2, 0]])
 
 
 def test_matching_takes_the_best_total_among_pairs_above_the_threshold():

@@ -1,6 +1,7 @@
 """The transformer that scores detections against the tokens of a window."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from mmdet.registry import MODELS
@@ -86,17 +87,18 @@ class GlobalAssociationHead(nn.Module):
         mask = _band(frames, window) if self.banded else None
         encoded = self.encoder(tokens, self.encoder.key_value(tokens), mask)
         decoded = self.decoder(tokens, self.decoder.key_value(encoded), mask)
-        return self.score(self.keys(encoded), decoded)
+        return self.score([self.keys(encoded)], decoded)
 
     @staticmethod
     def keys(encoded: Tensor) -> Tensor:
         return F.normalize(encoded.float(), dim=1)
 
-    def score(self, keys: Tensor, decoded: Tensor) -> Tensor:
-        """The (K, N) logits of (K, D) keys for (N, D) decoded tokens."""
-        with torch.autocast(keys.device.type, enabled=False):
-            cosines = keys @ F.normalize(decoded.float(), dim=1).T
-        return (cosines - self.even_cosine) * self.log_sharpness.exp()
+    def score(self, keys: Sequence[Tensor], decoded: Tensor) -> Tensor:
+        """The (K, N) logits of K keys, which come in pieces, for (N, D) decoded tokens."""
+        with torch.autocast(decoded.device.type, enabled=False):
+            sharpness = self.log_sharpness.exp()
+            queries = (F.normalize(decoded.float(), dim=1) * sharpness).T
+            return torch.cat([each @ queries for each in keys]).sub_(self.even_cosine * sharpness)
 
     def loss(self, tokens: Tensor, ids: Tensor, frames: Tensor, window: int) -> Tensor:
         """Eq. 3 over a clip of N > 0 tokens with true identities `ids`."""

@@ -1,7 +1,7 @@
 """HiPWA, assembled from its parts."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -28,7 +28,8 @@ class HiPWA(TrackingModel):
         encoder: A `HierarchicalPartWholeEncoder`.
         head: A `GlobalAssociationHead`.
         motion: A `MotionTerm`. Clips do not train it: `MotionLearner` does.
-        tracker: A `SlidingWindowTracker`, which is handed the head and the motion term.
+        colour: A `ColourTerm`, which counts only beside a motion term. `ColourLearner` trains it.
+        tracker: A `SlidingWindowTracker`, which is handed the head and those two terms.
         test_size: The (long, short) sides that a frame is scaled to fit for the detector.
         class_names: The name of each of the detector's labels.
         training_boxes: The arguments of `TrainingBoxes`.
@@ -48,6 +49,7 @@ class HiPWA(TrackingModel):
         training_boxes: Mapping[str, Any] | None = None,
         appearance_losses: Mapping[str, Any] | None = None,
         data_preprocessor: PartConfig = None,
+        colour: PartConfig = None,
     ) -> None:
         super().__init__(data_preprocessor)
         if (encoder is None) != (head is None) or (encoder and not (trunk or detector)):
@@ -57,21 +59,23 @@ class HiPWA(TrackingModel):
         self.encoder = self.build_part("encoder", encoder)
         self.head = self.build_part("head", head)
         self.motion = self.build_part("motion", motion)
-        if self.motion is not None and not self.trains_motion:
-            self.freeze("motion")
+        self.colour = self.build_part("colour", colour if motion else None)
+        for name in ("motion", "colour"):
+            if name in self.parts and name != self.taught_term:
+                self.freeze(name)
+        networks = dict(head=self.head, motion=self.motion, colour=self.colour)
         self.tracker = MODELS.build(
-            dict(tracker or {}),
-            default_args=dict(type="SlidingWindowTracker", head=self.head, motion=self.motion),
+            dict(tracker or {}), default_args=dict(networks, type="SlidingWindowTracker")
         )
         self.test_size, self.class_names = test_size, tuple(class_names)
         self.training_boxes = TrainingBoxes(**(training_boxes or {}))
         self.appearance_losses = AppearanceLosses(**(appearance_losses or {}))
 
-    trains_motion = False
+    taught_term: ClassVar[str | None] = None
 
     @property
     def uses_frames(self) -> bool:
-        return self.encoder is not None or self.tracker.camera_motion
+        return self.encoder is not None or self.colour is not None or self.tracker.camera_motion
 
     def loss(self, inputs: list[Tensor], data_samples: list[InstanceData]) -> dict[str, Tensor]:
         """Eq. 5: the association, feature and detection losses."""

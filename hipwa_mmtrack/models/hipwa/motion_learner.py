@@ -1,4 +1,4 @@
-"""Training the motion term, from boxes alone."""
+"""Training the motion term and the colour term, by tracking episodes of known identities."""
 
 from collections import deque
 from dataclasses import fields
@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from hipwa_mmtrack.models.hipwa.model import HiPWA
+from hipwa_mmtrack.models.hipwa.motion import rival_groups
 from hipwa_mmtrack.models.hipwa.motion_rollout import Example, RolloutTracker
 
 
@@ -26,9 +27,11 @@ class MotionLearner(HiPWA):
         guided_episodes: How many episodes an untrained term is given the right matches for.
         batch_frames: The frames in a step's sample.
         replay_frames: The frames that the buffer holds.
+        label_length: As for `RolloutTracker`.
+        prefer_older: Likewise.
     """
 
-    trains_motion = True
+    taught_term = "motion"
 
     def __init__(
         self,
@@ -36,11 +39,13 @@ class MotionLearner(HiPWA):
         batch_frames: int = 128,
         replay_frames: int = 100_000,
         label_length: int = 15,
+        prefer_older: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         settings = {each.name: getattr(self.tracker, each.name) for each in fields(self.tracker)}
-        self.rollout = RolloutTracker(**settings, label_length=label_length)
+        settings |= dict(camera_motion=False, label_length=label_length, prefer_older=prefer_older)
+        self.rollout = RolloutTracker(**settings, taught=self.parts[self.taught_term])
         self.guided_episodes, self.batch_frames = guided_episodes, batch_frames
         self.replay: deque[Example] = deque(maxlen=replay_frames)
 
@@ -53,36 +58,39 @@ class MotionLearner(HiPWA):
     ) -> Any:
         if episodes is None:
             return super().forward(inputs, data_samples, mode)
-        if "motion" in self.with_weights and not self.replay:
+        if self.taught_term in self.with_weights and not self.replay:
             self.guided_episodes = 0  # resumed or fine-tuned: it can track already
         self.mark_trained()
         of_clips = {} if inputs is None else self.loss(inputs, data_samples)
         return of_clips | self._motion_losses(episodes)
 
     def _motion_losses(self, episodes: list[Any]) -> dict[str, Tensor]:
+        term = self.parts[self.taught_term]
         with torch.autocast(self.device.type, enabled=False):
             for episode in episodes:
                 if episode is not None:
                     guided = self.guided_episodes > 0
-                    self.replay += self.rollout.run(episode.detections, episode.timestamps, guided)
+                    self.replay += self.rollout.run(episode, guided)
                     self.guided_episodes -= 1
         if not self.replay:
-            return dict(
-                loss_track=0 * torch.stack([p.sum() for p in self.motion.parameters()]).sum()
-            )
+            return dict(loss_track=0 * torch.stack([p.sum() for p in term.parameters()]).sum())
         drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
         examples = [self.replay[index] for index in drawn]
-        features, tracks, detections, right, real = (
+        indices = (
+            _renumber([example.pairs.tracks for example in examples]),
+            _renumber([example.pairs.detections for example in examples]),
+        )
+        tracks, detections, groups, features, right, real = (
             torch.from_numpy(each).to(self.device)
             for each in (
+                *indices,
+                rival_groups(*indices),
                 np.concatenate([example.pairs.features for example in examples]),
-                _renumber([example.pairs.tracks for example in examples]),
-                _renumber([example.pairs.detections for example in examples]),
                 np.concatenate([example.right for example in examples]),
                 np.concatenate([example.real for example in examples]),
             )
         )
-        logits = self.motion(features.float(), tracks, detections)
+        logits = term(features.float(), groups)
         # Whether a detection is real is only asked of the pairs that get matched.
         likely = logits[:, :2].detach().sigmoid().prod(1)
         doubt = F.binary_cross_entropy_with_logits(logits[:, 2], real.float(), likely)
@@ -91,6 +99,13 @@ class MotionLearner(HiPWA):
             loss_track=grouped_choice_loss(logits[:, 0], tracks, right),
             loss_detection=grouped_choice_loss(logits[:, 1], detections, right),
         )
+
+
+@MODELS.register_module()
+class ColourLearner(MotionLearner):
+    """Teaches the colour term in the same way, on `PaintedEpisodes`. The motion term stays."""
+
+    taught_term = "colour"
 
 
 def grouped_choice_loss(logits: Tensor, groups: Tensor, right: Tensor) -> Tensor:

@@ -1,0 +1,27 @@
+"""Compiling loops over boxes. For a few boxes, a call into NumPy costs more than its arithmetic."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable)
+
+
+def compiled(function: Function, **options: Any) -> Function:
+    """Compile a function on its first call, and keep the code on disk for later processes.
+
+    Pass contiguous arrays, since each new layout is compiled again. The kept code is renewed only
+    when the function's own file changes: after changing a constant that another file's loops use,
+    delete `__pycache__`.
+    """
+    options |= dict(nogil=True, error_model="numpy")
+    try:
+        return cast(Function, numba.njit(function, cache=True, **options))
+    except RuntimeError:  # no folder can be written, as in a read-only container
+        return cast(Function, numba.njit(function, **options))
+
+
+def compiled_sum(function: Function) -> Function:
+    """As `compiled`, but free to add in any order, which lets a sum use vector instructions."""
+    return compiled(function, fastmath={"reassoc", "contract"})
