@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from contenders import WITHOUT_APPEARANCE, Contender, Ours, use_one_thread
+from contenders import WITHOUT_APPEARANCE, WITHOUT_TOKENS, Contender, Ours, use_one_thread
 from mmengine.config import DictAction
 from peers import PEERS
 from printing import describe_machine, markdown_table
@@ -56,6 +56,8 @@ def ablations() -> Settings:
     birth_score = Ours("default").tracker.model.tracker.birth_score
     with_frames: Settings = {
         "appearance": WITHOUT_APPEARANCE,
+        "colours": {"model.colour": None},
+        "tokens": WITHOUT_TOKENS,
         "memory": {"model.tracker.memory": 0},
         "camera-motion": {"model.tracker.camera_motion": False},
         "banded-mask": {"model.head.banded": False},

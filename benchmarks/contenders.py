@@ -12,7 +12,8 @@ import torch
 
 from hipwa_mmtrack import Tracker, Tracks
 
-WITHOUT_APPEARANCE = dict.fromkeys(["model.trunk", "model.encoder", "model.head"])
+WITHOUT_TOKENS = dict.fromkeys(["model.trunk", "model.encoder", "model.head"])
+WITHOUT_APPEARANCE = WITHOUT_TOKENS | {"model.colour": None}
 
 
 class Contender(ABC):
@@ -81,11 +82,6 @@ class Ours(Contender):
 
     def update(self, detections: np.ndarray, image: np.ndarray | None) -> Tracks:
         return self._timed(self.tracker.update, detections, image)
-
-
-def plain_tracks(ids: np.ndarray, boxes: np.ndarray, scores: np.ndarray) -> Tracks:
-    """Boxes of one class, with as much as a result file needs."""
-    return Tracks(ids, boxes, scores, np.zeros(len(ids), int), np.arange(len(ids)))
 
 
 def use_one_thread() -> None:

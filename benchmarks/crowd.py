@@ -5,16 +5,23 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from hipwa_mmtrack.tracks import Tracks
+
 _MEAN_STAY = 300  # frames
 _MISSED = 0.05
 
 
 def simulate_crowd(
-    people: int, length: int, size: tuple[int, int], draw: bool = False
+    people: int,
+    length: int,
+    size: tuple[int, int],
+    draw: bool = False,
+    with_identities: bool = False,
 ) -> Iterator[tuple[np.ndarray, np.ndarray | None]]:
     """Yield each frame's (N, 6) detections, and its image if it is drawn.
 
-    The person in row 0 never leaves and is never missed.
+    The person in row 0 never leaves and is never missed. `with_identities` puts each
+    person's own number in place of the class.
     """
     random = np.random.default_rng(0)
     width, height = size
@@ -32,9 +39,11 @@ def simulate_crowd(
     # Textured, so that camera compensation has corners to follow.
     background = cv2.resize(random.integers(0, 256, (height // 8, width // 8, 3), np.uint8), size)
     may_vanish = np.arange(people) > 0
+    identities = np.arange(1, people + 1)
     for _ in range(length):
         leaves = may_vanish & (random.random(people) < 1 / _MEAN_STAY)
         crowd[leaves] = newcomers(leaves.sum())
+        identities[leaves] = identities.max() + 1 + np.arange(leaves.sum())
         crowd[:, :2] += crowd[:, 2:4]
         centres = np.abs(crowd[:, :2] % np.multiply(size, 2) - size)  # they turn at the edges
         reach = crowd[:, 4:5] * (0.2, 0.5)
@@ -47,4 +56,9 @@ def simulate_crowd(
         boxes += random.normal(0, 0.01 * tallness, boxes.shape)
         scores = np.where(may_vanish, random.beta(8, 1.5, people), 0.95)
         seen = ~may_vanish | (random.random(people) > _MISSED)
-        yield np.column_stack([boxes, scores, np.zeros(people)])[seen], image
+        yield np.column_stack([boxes, scores, identities * with_identities])[seen], image
+
+
+def plain_tracks(ids: np.ndarray, boxes: np.ndarray, scores: np.ndarray) -> Tracks:
+    """Boxes of one class, with as much as a result file needs."""
+    return Tracks(ids, boxes, scores, np.zeros(len(ids), int), np.arange(len(ids)))

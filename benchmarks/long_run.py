@@ -14,8 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from contenders import plain_tracks
-from crowd import simulate_crowd
+from crowd import plain_tracks, simulate_crowd
 from printing import describe_machine, markdown_table, progress
 from probes import in_fresh_process, run_track_command
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from contenders import Contender, plain_tracks
+from contenders import Contender
+from crowd import plain_tracks
 from mmengine.registry import DefaultScope
 from mmengine.structures import InstanceData
 

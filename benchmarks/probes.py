@@ -23,13 +23,17 @@ UPDATE_STAGES = {
     "appearance trunk": ["models.hipwa.trunk.AppearanceTrunk.forward"],
     "part-whole encoder": ["models.hipwa.encoder.HierarchicalPartWholeEncoder.forward"],
     "association head": ["trackers.token_window.TokenWindow.score"],
+    "colour signatures": ["trackers.sliding_window.colour_signatures"],
+    "colour memory": [
+        f"trackers.colour_memory.ColourMemory.{name}" for name in ("compare", "observe")
+    ],
     "camera motion": ["trackers.camera.CameraMotion.update"],
     "motion histories": [
         f"trackers.motion_history.MotionHistory.{name}"
         for name in ("forecast", "observe", "move_with_camera")
     ],
     "motion features": ["trackers.sliding_window.candidate_pairs"],
-    "motion network": ["trackers.sliding_window.SlidingWindowTracker._motion_logits"],
+    "motion and colour networks": ["trackers.sliding_window.SlidingWindowTracker._ask"],
     "matching": ["trackers.sliding_window.match"],
 }
 TRACK_STAGES = {

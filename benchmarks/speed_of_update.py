@@ -83,13 +83,17 @@ def _compare(
     contenders = [ours, *(peer for peer in targets if not peer.absence)]
     for each in contenders:
         each.start(frame_rate, has_frames=frames[0][1] is not None)
-    _take_turns(contenders, frames[:warm_up])
-    with timing_stages(UPDATE_STAGES) as totals:
-        _take_turns(contenders, frames[warm_up:])
-
+    _take_turns(contenders, frames)
     means = {each: float(np.mean(each.seconds[warm_up:])) for each in contenders}
+
+    # Timing the stages costs time of its own, so it has a second pass.
+    ours.start(frame_rate, has_frames=frames[0][1] is not None)
+    _take_turns([ours], frames[:warm_up])
+    with timing_stages(UPDATE_STAGES) as totals:
+        _take_turns([ours], frames[warm_up:])
     stages = {stage: total / len(frames[warm_up:]) for stage, total in totals.items()}
-    stages |= {"the rest": means[ours] - sum(stages.values()), "in all": means[ours]}
+    in_all = float(np.mean(ours.seconds[warm_up:]))
+    stages |= {"the rest": in_all - sum(stages.values()), "in all": in_all}
     for peer, target in targets.items():
         row = Comparison(what, peer.name, target, stages=stages)
         if peer.absence:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from contenders import WITHOUT_APPEARANCE, plain_tracks
+from contenders import WITHOUT_APPEARANCE
+from crowd import plain_tracks
 from printing import progress
 
 from hipwa_mmtrack import load_config
