@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest.mock import patch
 
 from comparison import Comparison
 from probes import TRACK_STAGES, in_fresh_process, run_track_command, timing_stages
@@ -35,9 +36,11 @@ def on_cpu(data: Path, length: int) -> Iterator[Comparison]:
 
     from hipwa_mmtrack.models.inference import fastest_dtype
 
-    has_bf16 = fastest_dtype(torch.device("cpu")) == torch.bfloat16
-    what = f"`hipwa track`, 1080p, two cores {'with' if has_bf16 else 'without'} bf16"
-    yield _compare(Comparison(what, _BASELINE, 2 if has_bf16 else 1.3), data, "cpu", length)
+    what = "`hipwa track`, 1080p, two cores"
+    if fastest_dtype(torch.device("cpu")) == torch.bfloat16:
+        yield _compare(Comparison(f"{what} with bf16", _BASELINE, 2), data, "cpu", length)
+    row = Comparison(f"{what} in float32", _BASELINE, 1.3)
+    yield _compare(row, data, "cpu", length, _our_loop_in_float32)
 
 
 def on_gpu(data: Path, length: int) -> Iterator[Comparison]:
@@ -47,7 +50,9 @@ def on_gpu(data: Path, length: int) -> Iterator[Comparison]:
     yield _compare(row, data, "cuda", 4 * length) if torch.cuda.is_available() else row
 
 
-def _compare(row: Comparison, data: Path, device: str, length: int) -> Comparison:
+def _compare(
+    row: Comparison, data: Path, device: str, length: int, loop: Callable[..., Run] | None = None
+) -> Comparison:
     from peers import PEERS
 
     warm_up = max(length // 6, 1)
@@ -68,7 +73,7 @@ def _compare(row: Comparison, data: Path, device: str, length: int) -> Compariso
                 assert frame.image is not None
                 writer.write(frame.image, frame.timestamp)
 
-        start_up, ours, stages = time_loop(_our_loop)
+        start_up, ours, stages = time_loop(loop or _our_loop)
         row.stages = stages | {"the rest": ours - sum(stages.values()), "in all": ours}
         row.stages["decoding, in its own thread"] = _decoding_seconds(video)
         if absence := PEERS["mmdet-bytetrack"].absence:
@@ -92,6 +97,12 @@ def _our_loop(video: Path, device: str, warm_up: int) -> Run:
     with timing_stages(TRACK_STAGES) as totals:
         run_track_command(arguments, after_frame)
     return Run(written, totals)
+
+
+def _our_loop_in_float32(video: Path, device: str, warm_up: int) -> Run:
+    """As on a CPU that has no bfloat16."""
+    with patch("torch.cpu._is_avx512_bf16_supported", lambda: False):
+        return _our_loop(video, device, warm_up)
 
 
 def _stock_loop(video: Path, device: str, warm_up: int) -> Run:

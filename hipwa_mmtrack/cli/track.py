@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm import tqdm
 
+from hipwa_mmtrack.cli.allocator import keep_freed_memory
 from hipwa_mmtrack.cli.config_arguments import add_cfg_options
 from hipwa_mmtrack.cli.slots import Slot, plan_slots
 from hipwa_mmtrack.cli.workers import share_jobs
@@ -122,6 +123,7 @@ def _work(
 ) -> int:
     """Track jobs in one process, which builds its own model unless it is given one."""
     failures: list[Exception] = []
+    keep_freed_memory()
     with slot.entered():
         model = _build(args, slot.device) if model is None else model
         for job in jobs:

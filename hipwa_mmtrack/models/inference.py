@@ -14,6 +14,7 @@ from torch.nn.utils import fuse_conv_bn_eval
 from torch.utils._pytree import tree_map_only
 
 from hipwa_mmtrack.models.tracking_model import TrackingModel
+from hipwa_mmtrack.models.winograd import WinogradForward, suits_winograd
 
 # The attributes that hold a feature extractor, in every mmdet detector and in `HiPWA`.
 _FEATURE_EXTRACTORS = ("backbone", "neck", "trunk")
@@ -23,10 +24,13 @@ def prepare_for_inference(model: TrackingModel) -> TrackingModel:
     """Fold batch norm into the convolutions, and run those in the device's fastest precision."""
     fold_batch_norm(model.eval().requires_grad_(False))
     dtype = fastest_dtype(model.device)
+    plain_cpu = model.device.type == "cpu" and dtype == torch.float32
     for stack in _feature_stacks(model):
         for conv in stack.modules():
             if type(conv) is nn.Conv2d:
                 conv.to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+                if plain_cpu and suits_winograd(conv):
+                    conv.forward = WinogradForward(conv)  # type: ignore[assignment]
         if dtype != torch.float32:
             stack.forward = partial(_run_autocast, stack, model.device.type, dtype)
     return model
