@@ -185,3 +185,9 @@ def test_five_hundred_people(tracker):
     seen = {ids_of(tracker, grid + np.array([2, 1, 2, 1, 0, 0]) * t) for t in range(4)}
     assert len(seen) == 1
     assert set(seen.pop()) == set(range(1, 501))
+
+
+def test_a_detector_that_finds_too_much_is_refused(tracker):
+    with pytest.raises(InputError, match=r"2001 detections.*limit is 2000"):
+        ids_of(tracker, [person(x) for x in range(2001)])
+    assert ids_of(tracker, [person(0)] + [person(0, score=0.01)] * 3000)[0] == 1
