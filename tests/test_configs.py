@@ -107,3 +107,28 @@ def test_fine_tuning_moves_the_association_and_its_checkpoint_fits_the_default(
         if not torch.equal(value, shipped.state_dict()[key])
     }
     assert moved == {"trunk", "encoder", "head", "motion"}
+
+
+def test_the_colour_term_learns_what_motion_cannot_tell(tmp_path):
+    root = str(write_scene(tmp_path / "a", length=30))
+    cfg = load_config("shipped/colour", {"train_cfg.max_iters": 80, "model.batch_frames": 16})
+    dataset = cfg.train_dataloader.dataset
+    dataset.sources = dict(a=dict(type="BoxVideos", data_root=root, strides=(1,)))
+    dataset.wardrobes = dict(a=dict(type="Wardrobes", data_root=root))
+    dataset.fresh = 0.3
+    cfg.merge_from_dict(dict(work_dir=str(tmp_path), param_scheduler=None))
+    runner = train(cfg)
+    losses = runner.message_hub.get_scalar("train/loss_detection").data[0]
+    assert losses[-10:].mean() < 0.5 * losses[:10].max()
+    shipped = MODELS.build(load_config().model).motion.state_dict()
+    torch.testing.assert_close(runner.model.motion.state_dict(), shipped, atol=0, rtol=0)
+
+
+def test_a_checkpoint_with_no_colour_term_leaves_the_shipped_one(tmp_path):
+    model = MODELS.build(load_config().model)
+    shipped = model.colour.output.weight.clone()
+    held = {k: v + 1 for k, v in model.state_dict().items() if k.startswith(("motion", "head"))}
+    torch.save(dict(state_dict=held, meta=dict(hipwa_format=1)), tmp_path / "tuned.pth")
+    model.load_checkpoint(tmp_path / "tuned.pth")
+    assert torch.equal(model.motion.output.weight, held["motion.output.weight"])
+    assert torch.equal(model.colour.output.weight, shipped)

@@ -1,7 +1,10 @@
 import numpy as np
 from scoring_cases import walker, write_rows, write_sequence
+from toy_scenes import write_scene
 
 from hipwa_mmtrack.datasets.box_episodes import BoxEpisodes, BoxVideos
+from hipwa_mmtrack.datasets.painted_episodes import PaintedEpisodes
+from hipwa_mmtrack.datasets.wardrobe import Look
 
 
 def test_real_detections_take_the_identity_of_the_box_that_they_show(tmp_path):
@@ -22,3 +25,26 @@ def test_episodes_keep_to_the_first_half_and_their_time_rises(tmp_path):
         assert (rows[:, 2:4] > rows[:, :2]).all()
         identities |= set(rows[:, 5])
     assert identities - {-1} == {1}
+
+
+def test_a_painted_object_wears_one_look_wherever_it_goes(tmp_path):
+    folder = str(write_scene(tmp_path / "a", length=30))
+    episodes = PaintedEpisodes(
+        dict(a=dict(type="Wardrobes", data_root=folder)),
+        sources=dict(a=dict(type="BoxVideos", data_root=folder, strides=(1,))),
+    )
+    right = []
+    for seed in range(10):
+        episode = episodes.draw(np.random.default_rng(seed))
+        colours = []
+        for image, rows in zip(episode.images, episode.truth, strict=True):
+            x, y = ((rows[:, :2] + rows[:, 2:4]) / 2).astype(int).T
+            colours.append(image[y, x][rows[:, 5].argsort()].astype(float))
+        distances = np.abs(np.array(colours)[:, :, None] - np.median(colours, 0)).sum(3)
+        right.append((distances.argmin(2) == range(3)).mean())
+    assert np.median(right) > 0.9  # but for teams in one kit, and pillars
+
+
+def test_a_look_plays_forwards_and_backwards():
+    look = Look(np.arange(3), frame_rate=2)
+    assert [look.at(step / 2) for step in range(6)] == [2, 1, 0, 1, 2, 1]

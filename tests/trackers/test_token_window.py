@@ -4,6 +4,7 @@ import torch
 from toy_scenes import one_hot_head
 
 from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
+from hipwa_mmtrack.trackers.row_queue import RowQueue
 from hipwa_mmtrack.trackers.token_window import TokenWindow
 
 SIZES = [2, 3, 0, 1, 3, 3, 0, 0, 2, 3, 1, 2]  # tokens a frame; the k-th belongs to track k
@@ -63,3 +64,14 @@ def test_memory_keeps_the_mean_key_of_the_tokens_that_left_the_window():
     # Five tokens of outfit 0 have left and count for three. One of outfit 1 is in the window.
     logits, _ = window.score(torch.eye(8)[:3])
     assert logits[0].tolist() == pytest.approx([16 * (c - 0.5) for c in (3 / 4, 1 / 4, 0)])
+
+
+def test_a_queue_of_rows_agrees_with_a_list():
+    rng, queue, expected = np.random.default_rng(0), RowQueue(torch.zeros(0, 2)), []
+    for _ in range(200):
+        new = torch.rand(rng.integers(5), 2)
+        expected += new.tolist()
+        assert queue.extend(new).tolist() == expected
+        leaving = rng.integers(min(len(expected), 4) + 1)
+        queue.drop(leaving)
+        del expected[:leaving]
