@@ -4,6 +4,7 @@ import hipwa_mmtrack.compat.config_packages
 import hipwa_mmtrack.compat.cpu_amp
 import hipwa_mmtrack.compat.cpu_ranks
 import hipwa_mmtrack.compat.cuda_only_ops
+import hipwa_mmtrack.compat.deformable_attention
 import hipwa_mmtrack.compat.meshgrid_warning
 import hipwa_mmtrack.compat.ssd_head
 import hipwa_mmtrack.datasets.box_episodes

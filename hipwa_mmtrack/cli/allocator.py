@@ -1,4 +1,4 @@
-"""A setting for the whole process, so the command makes it and the Python API does not."""
+"""A setting for the whole process, so the commands make it and the Python API does not."""
 
 import ctypes
 import platform

@@ -2,6 +2,7 @@
 
 import argparse
 
+from hipwa_mmtrack.cli.allocator import keep_freed_memory
 from hipwa_mmtrack.cli.config_arguments import add_runner_arguments, runner_config
 
 
@@ -29,4 +30,5 @@ def run(args: argparse.Namespace) -> None:
     }
     if cfg.get("test_cfg") is not None:
         cfg.merge_from_dict({key: value for key, value in flags.items() if value})
+    keep_freed_memory()
     test(cfg, args.checkpoint or args.weights)
