@@ -1,14 +1,23 @@
 """Checking what a program hands to `Tracker`."""
 
+import math
 from typing import Any
 
 import numpy as np
 import torch
 
+from hipwa_mmtrack.compiled import compiled
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.limits import MAX_BOXES_PER_FRAME, MAX_IMAGE_SIDE
 
 _MAX_COORDINATE = 1e7
+_CAUSES = (
+    "a value is not finite",
+    f"a value is past the limit of {_MAX_COORDINATE:g}",
+    "the box is inverted (it must be x1, y1, x2, y2)",
+    "the score is not between 0 and 1",
+    "the class is not a whole number from 0",
+)
 
 
 def as_detections(detections: Any) -> np.ndarray:
@@ -30,19 +39,26 @@ def as_detections(detections: Any) -> np.ndarray:
         raise InputError(f"{len(given)} detections in a frame; the limit is {MAX_BOXES_PER_FRAME}")
     rows = np.zeros((len(given), 6))
     rows[:, : given.shape[1]] = given
-
-    scores, labels = rows[:, 4:5], rows[:, 5:]
-    for faulty, cause in (
-        (~np.isfinite(rows), "a value is not finite"),
-        (np.abs(rows) > _MAX_COORDINATE, f"a value is past the limit of {_MAX_COORDINATE:g}"),
-        (rows[:, 2:4] < rows[:, :2], "the box is inverted (it must be x1, y1, x2, y2)"),
-        ((scores < 0) | (scores > 1), "the score is not between 0 and 1"),
-        ((labels < 0) | (labels != labels.round()), "the class is not a whole number from 0"),
-    ):
-        if faulty.any():
-            row = faulty.any(1).argmax()
-            raise InputError(f"detections row {row}, {given[row].tolist()}: {cause}")
+    row, cause = _first_fault(rows)
+    if row >= 0:
+        raise InputError(f"detections row {row}, {given[row].tolist()}: {_CAUSES[cause]}")
     return rows
+
+
+@compiled
+def _first_fault(rows: np.ndarray) -> tuple[int, int]:
+    """A faulty row and its place in `_CAUSES`, or -1 twice."""
+    for index, row in enumerate(rows):
+        for value in row:
+            if not abs(value) <= _MAX_COORDINATE:
+                return index, int(math.isfinite(value))
+        if row[2] < row[0] or row[3] < row[1]:
+            return index, 2
+        if not 0 <= row[4] <= 1:
+            return index, 3
+        if row[5] < 0 or row[5] % 1:
+            return index, 4
+    return -1, -1
 
 
 def as_image(frame: Any) -> np.ndarray | None:

@@ -1,6 +1,7 @@
 """Tracking behind any detector, from any Python program."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -51,5 +52,10 @@ class Tracker:
         """
         checked = as_image(frame), as_detections(detections), as_seconds(timestamp)
         # Callers often run their whole detector loop under autocast. We choose our own precision.
-        with torch.autocast(self.model.device.type, enabled=False):
+        kind = self.model.device.type
+        with (
+            torch.autocast(kind, enabled=False)
+            if torch.is_autocast_enabled(kind)
+            else nullcontext()
+        ):
             return self.model.track(*checked).tracks

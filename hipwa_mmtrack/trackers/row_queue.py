@@ -18,7 +18,9 @@ class RowQueue:
         """Append rows, and return them all."""
         if self._stop + len(new) > len(self._room):
             rows = self.rows
-            self._room = new.new_empty(2 * (len(rows) + len(new)), *new.shape[1:])
+            # The old room serves again if the rows can move to its start in one copy.
+            if self._start < len(rows) + len(new):
+                self._room = new.new_empty(3 * (len(rows) + len(new)), *new.shape[1:])
             self._room[: len(rows)] = rows
             self._start, self._stop = 0, len(rows)
         self._room[self._stop : self._stop + len(new)] = new

@@ -35,7 +35,8 @@ from hipwa_mmtrack.tracks import Tracks
 class SlidingWindowTracker:
     """Matches each frame's detections to the tracks, by appearance, by motion or by both.
 
-    The defaults are those of the shipped tracker. configs/_base_/paper_tracker.py has the paper's.
+    The defaults are those of the shipped tracker, but that it weighs appearance less.
+    configs/_base_/paper_tracker.py has the paper's.
 
     Attributes:
         head: Scores appearance. `HiPWA` passes its own.
@@ -48,8 +49,8 @@ class SlidingWindowTracker:
             it gives fewer false tracks, and later true ones.
         confirm_score: Detections above this are always shown, as are all that start a track in a
             video's first frame. A track that has not been shown yet is dropped at its first miss.
-        show_threshold: Any other detection is shown if it continues a track, and the motion term
-            finds it real with a probability above this. Raising it hides more doubtful boxes.
+        show_threshold: Any other detection is shown if it continues a track, and the networks
+            find it real with a probability above this. Raising it hides more doubtful boxes.
         lost_seconds: How long a lost track is kept. With None, until it leaves the window.
         weak_seconds: How long a track is still shown after its last detection above `birth_score`.
             A thing that once looked like an object would otherwise be shown for ever.
@@ -118,7 +119,7 @@ class SlidingWindowTracker:
 
         Args:
             detections: (N, 6) xyxy, score and label.
-            image: The BGR frame, for the camera's motion.
+            image: The BGR frame, for its colours and the camera's motion.
             timestamp: Seconds. None is one frame after the last.
             encode: Gives the (n, D) tokens of some rows of `detections`.
         """
