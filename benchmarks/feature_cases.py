@@ -22,6 +22,7 @@ class Case(NamedTuple):
 
 
 _TRACK = "hipwa track $SCENE --out $OUT"
+_TWO = "hipwa track $SCENE $SCENE --out $OUT --no-video"
 _GIVEN = "--detections det/det.txt"
 _TEST_DATA = (
     "--work-dir $OUT --cfg-options test_dataloader.dataset.data_root=$SCENES "
@@ -30,7 +31,7 @@ _TEST_DATA = (
 _PROGRAM = "python benchmarks/feature_programs.py"
 
 
-def _boxes(title: str, command: str, count: int = 500) -> Case:
+def _boxes(title: str, command: str, count: int = 400) -> Case:
     return Case(f"boxes, {title}", command, count, has_frames=False)
 
 
@@ -45,6 +46,8 @@ def _swapped(title: str, config: str, count: int) -> Case:
 
 CASES = {
     "track": _detecting("shipped model, `hipwa track --no-video`", f"{_TRACK} --no-video"),
+    "two-in-turn": _detecting("the same on two sources, `--jobs 1`", f"{_TWO} --jobs 1"),
+    "two-at-once": _detecting("the same on two sources, `--jobs 2`", f"{_TWO} --jobs 2"),
     "track-video": _detecting("shipped model, `hipwa track`", _TRACK),
     "track-api": _detecting("shipped model, `track_video`", f"{_PROGRAM} track_video"),
     "track-tools": _detecting(

@@ -61,6 +61,9 @@ def save_random_weights(config: str, path: Path) -> None:
     init_default_scope("mmdet")
     torch.manual_seed(0)
     model = MODELS.build(hipwa_mmtrack.load_config(config).model)
+    for name, parameter in model.named_parameters():
+        if "cls" in name:  # or every anchor would be a detection
+            parameter.data.fill_(-8 if name.endswith("bias") else 0)
     torch.save(dict(state_dict=model.state_dict()), path)
 
 

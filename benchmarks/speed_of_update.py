@@ -18,6 +18,7 @@ from hipwa_mmtrack import Tracker
 from hipwa_mmtrack.io.detection_files import DetectionFile
 from hipwa_mmtrack.io.sequences import read_sequence
 from hipwa_mmtrack.io.sources import sequence_source
+from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
 from hipwa_mmtrack.trackers.token_window import TokenWindow
 
 Frames = list[tuple[np.ndarray, np.ndarray | None]]
@@ -54,9 +55,21 @@ def with_frames(data: Path, length: int) -> Iterator[Comparison]:
 def association(data: Path, length: int) -> Iterator[Comparison]:
     use_one_thread()
     tracker = Tracker(device="cpu").model.tracker
-    unbanded = copy.deepcopy(tracker.head)
+    what = f"association, window of {_WINDOW}, {_PEOPLE} people"
+    full_size = GlobalAssociationHead(banded=True).eval()
+    for title, head, count in (
+        (what, tracker.head, length),
+        (f"{what}, the paper's 1024-number tokens", full_size, (length + 2) // 3),
+    ):
+        seconds = _time_association(head, tracker.memory, count)
+        yield Comparison(title, "encoding the whole window", 10, seconds)
+
+
+def _time_association(head: GlobalAssociationHead, memory: int, length: int) -> tuple[float, float]:
+    """The seconds of a frame for a banded head, and for the same head without its mask."""
+    unbanded = copy.deepcopy(head)
     unbanded.banded = False
-    windows = [TokenWindow(head, _WINDOW, tracker.memory) for head in (tracker.head, unbanded)]
+    windows = [TokenWindow(each, _WINDOW, memory) for each in (head, unbanded)]
     tokens = torch.randn(_WINDOW + length, _PEOPLE, unbanded.embed_dims)
     seconds = np.zeros((2, len(tokens)))
     for window, times in zip(windows, seconds, strict=True):
@@ -67,8 +80,7 @@ def association(data: Path, length: int) -> Iterator[Comparison]:
             window.score(frame)
             window.assign(np.arange(_PEOPLE))
             times[index] = time.perf_counter() - started
-    what = f"association, window of {_WINDOW}, {_PEOPLE} people"
-    yield Comparison(what, "encoding the whole window", 10, tuple(seconds[:, _WINDOW:].mean(1)))
+    return tuple(seconds[:, _WINDOW:].mean(1))
 
 
 def _compare(
