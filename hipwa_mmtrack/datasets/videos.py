@@ -25,6 +25,11 @@ def select_sequences(data_root: str, include: str = "*") -> list[Sequence]:
     return sequences
 
 
+def require_frames(sequence: Sequence) -> None:
+    if not sequence.image_paths:
+        raise InputError(f"{sequence.root} has no frames to train on")
+
+
 def read_truth(sequence: Sequence) -> BoxTable:
     """A sequence's ground truth. A file that gives no classes is all of class 1."""
     if sequence.ground_truth_path is None:
@@ -85,8 +90,7 @@ class LabelledVideos:
         self.videos = []
         sequences = select_sequences(data_root, include)
         for sequence, truth in zip(sequences, read_objects(sequences, self.label_of), strict=True):
-            if not sequence.image_paths:
-                raise InputError(f"{sequence.root} has no frames to train on")
+            require_frames(sequence)
             kept = truth.visibility >= min_visibility
             frames = half_range(sequence.length, half)
             self.videos.append(_Video(sequence.image_paths, frames, truth[kept]))

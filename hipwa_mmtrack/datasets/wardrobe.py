@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 from mmdet.registry import DATASETS
 
-from hipwa_mmtrack.datasets.videos import read_objects, select_sequences
-from hipwa_mmtrack.errors import InputError
+from hipwa_mmtrack.datasets.videos import read_objects, require_frames, select_sequences
 from hipwa_mmtrack.io.box_files import BoxTable
 from hipwa_mmtrack.io.images import read_image
 from hipwa_mmtrack.io.sequences import Half, Sequence, half_range
@@ -62,8 +61,7 @@ class Wardrobes:
 
 
 def _cut_out(sequence: Sequence, truth: BoxTable, half: Half) -> Wardrobe:
-    if not sequence.image_paths:
-        raise InputError(f"{sequence.root} has no frames to train on")
+    require_frames(sequence)
     frames, rate = half_range(sequence.length, half), sequence.frame_rate or DEFAULT_FRAME_RATE
     truth = truth[truth.visibility >= _MIN_VISIBILITY]
     crops, backgrounds = defaultdict(list), []
