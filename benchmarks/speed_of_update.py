@@ -69,7 +69,7 @@ def _time_association(head: GlobalAssociationHead, memory: int, length: int) -> 
     """The seconds of a frame for a banded head, and for the same head without its mask."""
     unbanded = copy.deepcopy(head)
     unbanded.banded = False
-    windows = [TokenWindow(each, _WINDOW, memory) for each in (head, unbanded)]
+    windows = [TokenWindow(each, _WINDOW, memory, 5) for each in (head, unbanded)]
     tokens = torch.randn(_WINDOW + length, _PEOPLE, unbanded.embed_dims)
     seconds = np.zeros((2, len(tokens)))
     for window, times in zip(windows, seconds, strict=True):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 import torch
@@ -65,6 +65,8 @@ class SlidingWindowTracker:
         colour: Revises the motion term's logits by the boxes' colours, given frames.
         colour_weight: The share of that revision that is made. The term learns from painted
             frames, and is too sure of itself in real ones.
+        context_step: A banded head attends to one frame of the window in this many. Neighbouring
+            frames say nearly the same, and the clips that it trains on skip frames too.
     """
 
     head: GlobalAssociationHead | None = field(default=None, repr=False)
@@ -85,6 +87,7 @@ class SlidingWindowTracker:
     frame_rate: float = 30.0
     colour: ColourTerm | None = field(default=None, repr=False)
     colour_weight: float = 0.6
+    context_step: int = 5
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -93,6 +96,8 @@ class SlidingWindowTracker:
                 raise InputError(f"the tracker's {each.name} must be a number, not {value!r}")
         if self.window < 2:
             raise InputError(f"the window must be at least 2 frames, not {self.window}")
+        if not isinstance(self.context_step, Integral) or self.context_step < 1:
+            raise InputError(f"context_step must be a whole number from 1, not {self.context_step}")
         if self.head is None and self.motion is None:
             self.motion = MotionTerm().eval()
             load_part(self.motion, "motion", "shipped://motion")
@@ -241,7 +246,7 @@ class SlidingWindowTracker:
         """Made on first use, when the head is on the device that it will run on."""
         if self._tokens is None:
             assert self.head is not None
-            self._tokens = TokenWindow(self.head, self.window, self.memory)
+            self._tokens = TokenWindow(self.head, self.window, self.memory, self.context_step)
             self._tokens.start(len(self._roster))
             self._tokens.advance()
         return self._tokens

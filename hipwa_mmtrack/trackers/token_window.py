@@ -1,6 +1,6 @@
 """The tokens of the last frames, and each track's memory of earlier ones."""
 
-from collections import deque
+from collections import defaultdict, deque
 
 import numpy as np
 import torch
@@ -23,14 +23,22 @@ class TokenWindow:
         length: The frames in the window, with the newest.
         memory: When tokens leave the window, their track keeps a running mean of their keys that
             counts for at most this many tokens.
+        step: A banded head attends to one frame in this many. It scores against them all.
     """
 
-    def __init__(self, head: GlobalAssociationHead, length: int, memory: int) -> None:
+    def __init__(
+        self, head: GlobalAssociationHead, length: int, memory: int, step: int = 1
+    ) -> None:
         self.head, self.length, self.memory = head, length, memory
+        self._frame = -1
         self._frame_sizes: deque[int] = deque()
         self._owners = np.zeros(0, np.int64)
         # What is kept of each token, oldest first. A banded head never encodes a token again.
-        self._cache: dict[str, RowQueue] = {}
+        # Frames that attend to each other share a context, so each is one block of memory.
+        self._contexts: list[defaultdict[str, RowQueue]] = [
+            defaultdict(RowQueue) for _ in range(step if head.banded else 1)
+        ]
+        self._key_queue = RowQueue()
         device = head.even_cosine.device
         self._keys = torch.zeros(0, head.embed_dims, device=device)
         # For each track, a sum of keys and, in the last column, how many they count for.
@@ -38,6 +46,7 @@ class TokenWindow:
 
     def advance(self) -> None:
         """Make room for a new frame."""
+        self._frame += 1
         if len(self._frame_sizes) == self.length and (leaving := self._frame_sizes.popleft()):
             if self.memory:
                 keys = F.pad(self._keys[:leaving], (0, 1), value=1)
@@ -47,8 +56,10 @@ class TokenWindow:
                 self._remembered /= (self._remembered[:, -1:] / self.memory).clamp(min=1)
             self._owners = self._owners[leaving:]
             self._keys = self._keys[leaving:]
-            for queue in self._cache.values():
+            for queue in self._context(self._frame - self.length).values():
                 queue.drop(leaving)
+            if self.head.banded:
+                self._key_queue.drop(leaving)
         self._frame_sizes.append(0)
 
     def score(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
@@ -57,14 +68,14 @@ class TokenWindow:
         Returns:
             The (T, N) logits, and (T,) whether a track has any token to be scored by.
         """
-        head = self.head
-        context = self._extend("encoder", head.encoder.key_value(tokens))
+        head, queues = self.head, self._context(self._frame)
+        context = queues["encoder"].extend(head.encoder.key_value(tokens))
         if head.banded:
             encoded = head.encoder(tokens, context)
-            context = self._extend("decoder", head.decoder.key_value(encoded))
-            self._keys = self._extend("keys", head.keys(encoded))
+            context = queues["decoder"].extend(head.decoder.key_value(encoded))
+            self._keys = self._key_queue.extend(head.keys(encoded))
         else:
-            encoded = head.encoder(self._extend("tokens", tokens), context)
+            encoded = head.encoder(queues["tokens"].extend(tokens), context)
             context = head.decoder.key_value(encoded)
             self._keys = head.keys(encoded)
         self._frame_sizes[-1] = len(tokens)
@@ -96,10 +107,8 @@ class TokenWindow:
         self._owners = new_rows[self._owners]
         self._remembered = self._remembered[torch.from_numpy(kept)]
 
-    def _extend(self, name: str, rows: Tensor) -> Tensor:
-        if name not in self._cache:
-            self._cache[name] = RowQueue(rows)
-        return self._cache[name].extend(rows)
+    def _context(self, frame: int) -> defaultdict[str, RowQueue]:
+        return self._contexts[frame % len(self._contexts)]
 
     def _sum_by_track(self, values: Tensor, owners: np.ndarray) -> Tensor:
         # Row 0 collects what belongs to no track.

@@ -11,7 +11,7 @@ SIZES = [2, 3, 0, 1, 3, 3, 0, 0, 2, 3, 1, 2]  # tokens a frame; the k-th belongs
 WINDOW = 4
 
 
-def stream(banded, of_odds):
+def stream(banded, of_odds, step):
     """Yields each frame that has tokens, with the clip's head, tokens, frames and owners."""
     torch.manual_seed(0)
     head = (
@@ -24,7 +24,7 @@ def stream(banded, of_odds):
     frames = torch.repeat_interleave(torch.tensor(SIZES))
     owners = torch.cat([torch.arange(size) for size in SIZES])
     tokens = torch.randn(len(frames), 16)
-    window = TokenWindow(head, WINDOW, memory=0)
+    window = TokenWindow(head, WINDOW, memory=0, step=step)
     window.start(3)
     for frame, size in enumerate(SIZES):
         window.advance()
@@ -33,15 +33,15 @@ def stream(banded, of_odds):
             window.assign(np.arange(size))
 
 
-@pytest.mark.parametrize("banded", [True, False])
+@pytest.mark.parametrize(("banded", "step"), [(True, 1), (True, 2), (True, 3), (False, 2)])
 @pytest.mark.parametrize("of_odds", [True, False])
-def test_the_window_scores_as_the_head_does_on_a_clip(banded, of_odds):
+def test_the_window_scores_as_the_head_does_on_a_clip(banded, of_odds, step):
     """Banded, that is the whole clip, which is longer than the window. Otherwise, the window."""
     compared = 0
-    for frame, (logits, has_tokens), head, tokens, frames, owners in stream(banded, of_odds):
+    for frame, (logits, has_tokens), head, tokens, frames, owners in stream(banded, of_odds, step):
         in_window = (frames > frame - WINDOW) & (frames <= frame)
         clip = torch.ones_like(in_window) if banded else in_window
-        whole = head(tokens[clip], frames[clip], WINDOW)[:, frames[clip] == frame]
+        whole = head(tokens[clip], frames[clip], WINDOW, step)[:, frames[clip] == frame]
         for track in range(3):
             own = ((owners == track) & in_window & (frames < frame))[clip]
             assert has_tokens[track] == own.any()
@@ -50,6 +50,14 @@ def test_the_window_scores_as_the_head_does_on_a_clip(banded, of_odds):
                 torch.testing.assert_close(logits[track], mean, atol=1e-4, rtol=0)
                 compared += 1
     assert compared > 15
+
+
+def test_with_a_step_a_token_is_encoded_from_every_other_frame_of_the_window():
+    torch.manual_seed(0)
+    head = GlobalAssociationHead(16, 2, banded=True).eval()
+    tokens = torch.randn(6, 16, requires_grad=True)
+    head(tokens, torch.arange(6), window=5, step=2)[5, 5].backward()
+    assert tokens.grad.any(1).tolist() == [False, True, False, True, False, True]
 
 
 def test_memory_keeps_the_mean_key_of_the_tokens_that_left_the_window():
@@ -67,7 +75,7 @@ def test_memory_keeps_the_mean_key_of_the_tokens_that_left_the_window():
 
 
 def test_a_queue_of_rows_agrees_with_a_list():
-    rng, queue, expected = np.random.default_rng(0), RowQueue(torch.zeros(0, 2)), []
+    rng, queue, expected = np.random.default_rng(0), RowQueue(), []
     for _ in range(200):
         new = torch.rand(rng.integers(5), 2)
         expected += new.tolist()

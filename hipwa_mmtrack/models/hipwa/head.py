@@ -73,18 +73,19 @@ class GlobalAssociationHead(nn.Module):
         # The cosine at which a detection is as likely as "absent".
         self.even_cosine = nn.Parameter(torch.tensor(0.5))
 
-    def forward(self, tokens: Tensor, frames: Tensor, window: int) -> Tensor:
+    def forward(self, tokens: Tensor, frames: Tensor, window: int, step: int = 1) -> Tensor:
         """Score a whole clip.
 
         Args:
             tokens: (N, D).
             frames: (N,) the frame of each token.
             window: The width of the band, in frames, with a token's own.
+            step: Within the band, a token sees only the frames a multiple of this before its own.
 
         Returns:
             (N, N) logits of each token as a key (row) for each as a detection (column).
         """
-        mask = _band(frames, window) if self.banded else None
+        mask = _band(frames, window, step) if self.banded else None
         encoded = self.encoder(tokens, self.encoder.key_value(tokens), mask)
         decoded = self.decoder(tokens, self.decoder.key_value(encoded), mask)
         return self.score([self.keys(encoded)], decoded)
@@ -110,7 +111,7 @@ class GlobalAssociationHead(nn.Module):
             return association_loss(logits, ids, frames, sees, self.mean_of_odds)
 
 
-def _band(frames: Tensor, window: int) -> Tensor:
+def _band(frames: Tensor, window: int, step: int = 1) -> Tensor:
     """(N, N): whether a token (row) sees another (column)."""
     age = frames[:, None] - frames
-    return (age >= 0) & (age < window)
+    return (age >= 0) & (age < window) & (age % step == 0)

@@ -33,7 +33,9 @@ def mean_score(logits: Tensor, average: Callable[[Tensor], Tensor], of_odds: boo
     """
     if not of_odds:
         return average(logits)
-    return average(logits.clamp(max=_MAX_LOGIT).exp()).clamp(min=math.exp(-_MAX_LOGIT)).log()
+    # On CPUs, torch hands `exp` to MKL, which takes twice as long on AMD's.
+    odds = logits.clamp(max=_MAX_LOGIT).mul_(math.log2(math.e)).exp2_()
+    return average(odds).clamp(min=math.exp(-_MAX_LOGIT)).log()
 
 
 def association_loss(
