@@ -81,7 +81,7 @@ class Ours(Contender):
         self.tracker.reset(frame_rate if self.knows_frame_rate else None)
 
     def update(self, detections: np.ndarray, image: np.ndarray | None) -> Tracks:
-        return self._timed(self.tracker.update, detections, image)
+        return self._timed(self.tracker.update, detections, image).estimates
 
 
 def use_one_thread() -> None:

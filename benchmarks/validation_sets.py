@@ -4,15 +4,13 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from contenders import WITHOUT_APPEARANCE
-from crowd import plain_tracks
 from printing import progress
 
 from hipwa_mmtrack import load_config
 from hipwa_mmtrack.api.building import build_model
 from hipwa_mmtrack.api.loop import track_source
-from hipwa_mmtrack.io.results import ResultWriter
+from hipwa_mmtrack.io.results import DetectionWriter
 from hipwa_mmtrack.io.sequences import Half, Sequence, find_sequences
 from hipwa_mmtrack.io.sources import sequence_source
 from hipwa_mmtrack.weights.files import read_weights
@@ -80,6 +78,6 @@ def _detect(sequence: Sequence, half: Half, path: Path) -> None:
     frames = track_source(model, sequence_source(sequence), half=half)
     # All before any is written, since the writer would keep an interrupted file.
     found = {frame.index: frame.detections for frame in frames}
-    with ResultWriter(path) as writer:
+    with DetectionWriter(path) as writer:
         for index, rows in found.items():
-            writer.write(index, plain_tracks(np.full(len(rows), -1), rows[:, :4], rows[:, 4]))
+            writer.write_detections(index, rows)

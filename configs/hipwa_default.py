@@ -19,6 +19,7 @@ model = dict(
     head=dict(appearance.head, weights="shipped://appearance"),
     motion=dict(type="MotionTerm", weights="shipped://motion"),
     colour=dict(type="ColourTerm", weights="shipped://colour"),
+    estimator=dict(type="BoxEstimator", weights="shipped://estimator"),
     # These small tokens know little that the colours do not.
     tracker=dict(type="SlidingWindowTracker", appearance_weight=0.2),
 )

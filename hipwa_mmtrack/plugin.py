@@ -25,6 +25,8 @@ import hipwa_mmtrack.models.bifpn
 import hipwa_mmtrack.models.centernet_head
 import hipwa_mmtrack.models.hipwa.colour
 import hipwa_mmtrack.models.hipwa.encoder
+import hipwa_mmtrack.models.hipwa.estimator
+import hipwa_mmtrack.models.hipwa.estimator_learner
 import hipwa_mmtrack.models.hipwa.head
 import hipwa_mmtrack.models.hipwa.model
 import hipwa_mmtrack.models.hipwa.motion

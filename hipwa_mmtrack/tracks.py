@@ -1,8 +1,10 @@
 """What a tracker reports for one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+
+NO_DETECTION = -1
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,20 @@ class Tracks:
     scores: np.ndarray
     labels: np.ndarray
     indices: np.ndarray
+    _estimates: "Tracks | None" = field(default=None, repr=False)
+
+    @property
+    def estimates(self) -> "Tracks":
+        """Where the objects are thought to be. Result files and videos hold these.
+
+        First come the same tracks with steadier boxes. Then come those that are hidden behind
+        them, with score 0 and index NO_DETECTION. A tracker with no estimator gives its tracks.
+        """
+        return self if self._estimates is None else self._estimates
+
+    @property
+    def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return self.ids, self.boxes, self.scores, self.labels, self.indices
 
     def __len__(self) -> int:
         return len(self.ids)

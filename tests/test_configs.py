@@ -1,5 +1,6 @@
 import socket
 
+import numpy as np
 import pytest
 import torch
 from mmdet.registry import MODELS
@@ -12,6 +13,7 @@ import hipwa_mmtrack.plugin  # noqa: F401
 from hipwa_mmtrack import InputError, load_config
 from hipwa_mmtrack.compat.config_packages import PACKAGED_CONFIGS
 from hipwa_mmtrack.engine.training import train
+from hipwa_mmtrack.models.hipwa.estimator import BoxEstimator
 
 VARIANTS = sorted(
     path.relative_to(PACKAGED_CONFIGS).as_posix()
@@ -122,6 +124,21 @@ def test_the_colour_term_learns_what_motion_cannot_tell(tmp_path):
     assert losses[-10:].mean() < 0.5 * losses[:10].max()
     shipped = MODELS.build(load_config().model).motion.state_dict()
     torch.testing.assert_close(runner.model.motion.state_dict(), shipped, atol=0, rtol=0)
+
+
+def test_the_estimator_learns_to_steady_noisy_boxes(tmp_path):
+    rows = [row for person in range(3) for row in walker(range(1, 61), person, left=60 * person)]
+    root = str(write_sequence(tmp_path / "a", rows, length=60))
+    cfg = load_config("shipped/estimator", {"train_cfg.max_iters": 100})
+    source = dict(type="BoxVideos", data_root=root, strides=(1,), noise=(0.05, 0.05))
+    cfg.train_dataloader.dataset.sources = dict(a=source)
+    cfg.merge_from_dict(dict(work_dir=str(tmp_path), param_scheduler=None))
+    learner = train(cfg).model
+    columns = zip(*learner.replay, strict=True)
+    lessons = [torch.from_numpy(np.concatenate(each)).float() for each in columns]
+    trained, untrained = (each.loss(*lessons) for each in (learner.estimator, BoxEstimator()))
+    assert trained["loss_box"] < 0.9 * untrained["loss_box"]
+    assert trained["loss_overlap"] < 0.7 * untrained["loss_overlap"]
 
 
 def test_a_checkpoint_with_no_colour_term_leaves_the_shipped_one(tmp_path):

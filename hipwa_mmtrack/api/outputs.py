@@ -33,7 +33,7 @@ def write_outputs(
         image = frame.image
         if show_regions and frame.regions is not None:
             image = draw_regions(image, *frame.regions)
-        video.write(draw_tracks(image, frame.tracks, class_names), frame.timestamp)
+        video.write(draw_tracks(image, frame.tracks.estimates, class_names), frame.timestamp)
 
     with ExitStack() as stack:
         stack.enter_context(results)
@@ -43,7 +43,7 @@ def write_outputs(
 
         def shown() -> Iterator[tuple[int, float, Tracks]]:
             for frame in frames:
-                yield frame.index, frame.timestamp, frame.tracks
+                yield frame.index, frame.timestamp, frame.tracks.estimates
                 if video is not None:
                     submit(frame)
 

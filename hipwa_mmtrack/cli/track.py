@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,7 +18,7 @@ from hipwa_mmtrack.cli.workers import share_jobs
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.detection_files import find_detections, refuse_shared_detections
 from hipwa_mmtrack.io.overwriting import refuse_to_replace_inputs, refuse_to_replace_others_files
-from hipwa_mmtrack.io.results import ResultWriter
+from hipwa_mmtrack.io.results import DetectionWriter, ResultWriter
 from hipwa_mmtrack.io.sequences import half_range
 from hipwa_mmtrack.io.sources import Source, open_sources, unique_names
 from hipwa_mmtrack.io.video_writer import VideoWriter
@@ -33,6 +33,11 @@ class Job(NamedTuple):
     detections: Path | None
     results: Path
     video: Path | None
+    saved_detections: Path | None
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [path for path in (self.results, self.video, self.saved_detections) if path]
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,6 +72,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--interpolate",
         action="store_true",
         help="fill gaps of up to a second in the result file, which is then not online",
+    )
+    parser.add_argument(
+        "--save-detections",
+        action="store_true",
+        help="also write every detection to DIR/detections, for --detections to read another time",
     )
     parser.add_argument("--no-video", action="store_true", help="write only the result files")
     parser.add_argument(
@@ -145,16 +155,17 @@ def _plan(args: argparse.Namespace, failures: list[Exception]) -> list[Job]:
     jobs = []
     for source, name in zip(sources, unique_names(sources), strict=True):
         video = args.out / f"{name}.mp4" if source.has_images and not args.no_video else None
+        saved = args.out / "detections" / f"{name}.txt" if args.save_detections else None
         try:
             detections = find_detections(source, args.detections)
-            jobs.append(Job(source, detections, args.out / f"{name}.txt", video))
+            jobs.append(Job(source, detections, args.out / f"{name}.txt", video, saved))
         except InputError as error:
             _report(error, failures)
 
     files = [job.detections for job in jobs if job.detections is not None]
     if len({job.source.path for job in jobs}) > 1:
         refuse_shared_detections(files)
-    outputs = [path for job in jobs for path in (job.results, job.video) if path is not None]
+    outputs = [path for job in jobs for path in job.outputs]
     refuse_to_replace_inputs(outputs, [*files, *args.sources])
     refuse_to_replace_others_files(outputs)
     return jobs
@@ -171,18 +182,27 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace, line: int
     progress = tqdm(
         frames, job.results.stem, total, mininterval=interval, unit="frame", position=line
     )
-    with closing(frames), progress:
+    tracked = _noting_silence(progress, source.name)
+    with closing(frames), progress, ExitStack() as stack:
+        if job.saved_detections:
+            tracked = _saving(tracked, stack.enter_context(DetectionWriter(job.saved_detections)))
         video = VideoWriter(job.video, source.frame_rate) if job.video else None
         results = ResultWriter(job.results)
         write_outputs(
-            _noting_silence(progress, source.name),
+            tracked,
             results,
             video,
             model.class_names,
             args.show_regions,
             args.interpolate,
         )
-    print("Wrote", " and ".join(str(path) for path in (job.results, job.video) if path))
+    print("Wrote", " and ".join(map(str, job.outputs)))
+
+
+def _saving(frames: "Iterable[TrackedFrame]", writer: DetectionWriter) -> "Iterator[TrackedFrame]":
+    for frame in frames:
+        writer.write_detections(frame.index, frame.detections)
+        yield frame
 
 
 def _noting_silence(frames: "Iterable[TrackedFrame]", name: str) -> "Iterator[TrackedFrame]":

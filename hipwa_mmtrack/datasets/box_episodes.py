@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from mmdet.registry import DATASETS
 from torch.utils.data import Dataset
 
 from hipwa_mmtrack.datasets.mixture import Mixture
+from hipwa_mmtrack.datasets.narrow_view import narrow_view
 from hipwa_mmtrack.datasets.simulated_detector import (
     BOX,
     FRAME,
@@ -23,7 +23,9 @@ from hipwa_mmtrack.datasets.videos import read_objects, select_sequences
 from hipwa_mmtrack.datasets.view import log_uniform
 from hipwa_mmtrack.geometry import iou
 from hipwa_mmtrack.io.box_files import BoxTable, read_detections
+from hipwa_mmtrack.io.detection_files import find_detections
 from hipwa_mmtrack.io.sequences import Half, half_range
+from hipwa_mmtrack.io.sources import sequence_source
 from hipwa_mmtrack.io.video_reader import DEFAULT_FRAME_RATE
 from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
 from hipwa_mmtrack.trackers.matching import match
@@ -65,9 +67,11 @@ class BoxVideos:
         half: "train" keeps to the first half of each sequence. None takes all of it.
         include: A pattern for the sequences' names.
         classes: The data set's classes that are tracked.
-        detections: A real detector's file in each sequence, such as `det/yolox.txt`.
+        detections: A real detector's file in each sequence, such as `det/yolox.txt`; or a folder
+            with `<name>.txt` for each, as `hipwa track --save-detections` writes.
         simulated: How often detections are simulated although there are real ones.
         strides: The steps between an episode's frames, to draw from.
+        noise: As for `simulate_detections`.
     """
 
     def __init__(
@@ -79,8 +83,9 @@ class BoxVideos:
         detections: str | None = None,
         simulated: float = 0.0,
         strides: Sequence[int] = (1, 1, 1, 2, 3, 5),
+        noise: tuple[float, float] = (0.008, 0.05),
     ) -> None:
-        self.simulated, self.strides = simulated, strides
+        self.simulated, self.strides, self.noise = simulated, strides, noise
         self.videos = []
         sequences = select_sequences(data_root, include)
         for sequence, truth in zip(sequences, read_objects(sequences, classes), strict=True):
@@ -89,8 +94,8 @@ class BoxVideos:
             covered = np.concatenate([_covered(truth.at(i)) for i in range(frames.stop)])
             hidden = covered if (truth.visibility == 1).all() else 1 - truth.visibility
             found = None
-            if detections is not None:
-                found = _label(read_detections(Path(sequence.root, detections)), truth, frames)
+            if path := find_detections(sequence_source(sequence), detections):
+                found = _label(read_detections(path), truth, frames)
             rate = sequence.frame_rate or DEFAULT_FRAME_RATE
             self.videos.append(_BoxVideo(frames, rate, _rows(truth, truth.ids), hidden, found))
 
@@ -117,7 +122,7 @@ class BoxVideos:
 
         truth, shown = _in_frames(video.truth, place)
         if video.detections is None or rng.random() < self.simulated:
-            rows = simulate_detections(truth, video.hidden[shown], rng)
+            rows = simulate_detections(truth, video.hidden[shown], self.noise, rng)
         else:
             rows, _ = _in_frames(video.detections, place)
             if rng.random() < 0.4:
@@ -135,13 +140,18 @@ class BoxEpisodes(Dataset):
         length: The most frames in an episode.
         fresh: How often an item holds an episode. Otherwise it holds None, and that step trains
             on replayed frames alone, since tracking an episode costs more than a step.
+        narrowed: How often an episode shows only a part of its scene.
     """
 
     def __init__(
-        self, sources: Mapping[str, Mapping[str, Any] | None], length: int = 200, fresh: float = 0.2
+        self,
+        sources: Mapping[str, Mapping[str, Any] | None],
+        length: int = 200,
+        fresh: float = 0.2,
+        narrowed: float = 0.0,
     ) -> None:
         self.sources = Mixture(sources)
-        self.length, self.fresh = length, fresh
+        self.length, self.fresh, self.narrowed = length, fresh, narrowed
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -158,6 +168,8 @@ class BoxEpisodes(Dataset):
             path = _camera_path(timestamps, rng) * np.median(rows[:, 4] - rows[:, 2])
             for each in (rows, truth):
                 each[:, BOX] += np.tile(path, 2)[each[:, FRAME].astype(int)]
+        if self.narrowed and rng.random() < self.narrowed and len(truth):
+            rows, truth = narrow_view(rows, truth, rng)
         stretch, mirrored = log_uniform(rng, 0.8, 1.25), rng.random() >= 0.5
         for each in (rows, truth):
             each[:, [1, 3]] = each[:, [3, 1]] * -stretch if mirrored else each[:, [1, 3]] * stretch

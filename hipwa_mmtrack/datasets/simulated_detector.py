@@ -11,13 +11,14 @@ FRAME, BOX, SCORE, IDENTITY = 0, slice(1, 5), 5, 6
 
 
 def simulate_detections(
-    truth: np.ndarray, hidden: np.ndarray, rng: np.random.Generator
+    truth: np.ndarray, hidden: np.ndarray, noise: tuple[float, float], rng: np.random.Generator
 ) -> np.ndarray:
     """What one random detector would find.
 
     Args:
         truth: (N, 7) rows of an episode.
         hidden: (N,) the share of each object that cannot be seen.
+        noise: The range of the edges' standard deviation for an object in full view, in box sizes.
     """
     rows = truth.copy()
     # Scores sag as an object is hidden, and a detector loses it when they get low.
@@ -29,7 +30,7 @@ def simulate_detections(
         + rng.uniform(0.1, 0.5) * rng.standard_normal(len(rows))
     )
     rows[:, SCORE] = 1 / (1 + np.exp(-logits))
-    spread = log_uniform(rng, 0.008, 0.05) * (1 + rng.uniform(1, 3) * hidden)
+    spread = log_uniform(rng, *noise) * (1 + rng.uniform(1, 3) * hidden)
     rows = jitter_boxes(rows, spread[:, None], rng)
     found = rng.random(len(rows)) > log_uniform(rng, 0.002, 0.1)
     return np.concatenate([rows[found], _false_detections(truth, rng)])

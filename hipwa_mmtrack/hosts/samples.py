@@ -28,7 +28,7 @@ def track_detections(
     found = data_sample.pred_instances
     timestamp = _start_frame(tracker, data_sample)
     tracks = tracker.update(as_rows(found).cpu().double().numpy(), None, timestamp)
-    return _as_instances(tracks, found.bboxes.device)
+    return _as_instances(tracks.estimates, found.bboxes.device)
 
 
 def predict(
@@ -54,7 +54,7 @@ def _predict_frame(model: TrackingModel, pixels: Tensor, frame: BaseDataElement)
     detections, tracks, _ = fast.track(image, None, _start_frame(model.tracker, frame))
     rows = torch.as_tensor(detections, dtype=torch.float32, device=pixels.device)
     found = InstanceData(bboxes=rows[:, :4], scores=rows[:, 4], labels=rows[:, 5].long())
-    tracked = _as_instances(tracks, pixels.device)
+    tracked = _as_instances(tracks.estimates, pixels.device)
     factors = rows.new_tensor(np.tile(frame.get("scale_factor", (1, 1)), 2))
     for instances in (found, tracked):  # undo the host's own resizing, if it did any
         instances.bboxes = instances.bboxes / factors

@@ -1,14 +1,12 @@
 """Filling the short gaps of tracks, afterwards."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 
 import numpy as np
 
-from hipwa_mmtrack.tracks import Tracks
+from hipwa_mmtrack.tracks import NO_DETECTION, Tracks
 
 MAX_GAP_SECONDS = 1.0
-NO_DETECTION = -1
 
 TimedTracks = tuple[int, float, Tracks]
 
@@ -22,7 +20,9 @@ def fill_gaps(frames: Iterable[TimedTracks]) -> Iterator[TimedTracks]:
     waiting: list[tuple[int, float, list[Tracks]]] = []
     last_seen: dict[int, tuple[float, np.ndarray]] = {}
     try:
-        for index, time, tracks in frames:
+        for index, time, given in frames:
+            # A line between two detections is a better guess than a hidden track's forecast.
+            tracks = Tracks(*(column[given.indices != NO_DETECTION] for column in given.columns))
             while waiting and time - waiting[0][1] > MAX_GAP_SECONDS:
                 yield _joined(*waiting.pop(0))
             last_seen = {k: v for k, v in last_seen.items() if time - v[0] <= MAX_GAP_SECONDS}
@@ -43,5 +43,5 @@ def fill_gaps(frames: Iterable[TimedTracks]) -> Iterator[TimedTracks]:
 
 
 def _joined(index: int, time: float, parts: list[Tracks]) -> TimedTracks:
-    columns = ([getattr(part, field.name) for part in parts] for field in fields(Tracks))
+    columns = zip(*(part.columns for part in parts), strict=True)
     return index, time, Tracks(*map(np.concatenate, columns))

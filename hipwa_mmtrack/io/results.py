@@ -1,7 +1,10 @@
-"""Write tracks as a MOTChallenge result file, one frame at a time."""
+"""Write tracks or detections as a MOTChallenge file, one frame at a time."""
 
 from pathlib import Path
 from types import TracebackType
+from typing import Self
+
+import numpy as np
 
 from hipwa_mmtrack.io.atomic import PartialFile
 from hipwa_mmtrack.tracks import Tracks
@@ -20,7 +23,7 @@ class ResultWriter:
         self.path = self._output.path
         self._started = False
 
-    def __enter__(self) -> "ResultWriter":
+    def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._file = self._output.partial_path.open("wb")
         return self
@@ -45,11 +48,7 @@ class ResultWriter:
     def _format_row(
         self, frame_index: int, identity: int, box: list[float], score: float, label: int
     ) -> str:
-        left, top, right, bottom = box
-        return (
-            f"{frame_index + 1},{identity},{left:.2f},{top:.2f},{right - left:.2f},"
-            f"{bottom - top:.2f},{score:.4f},-1,-1,{label}\n"
-        )
+        return f"{frame_index + 1},{identity},{_format_box(box)},{score:.4f},-1,-1,{label}\n"
 
     def __exit__(
         self,
@@ -66,3 +65,22 @@ class ResultWriter:
             self._output.partial_path.unlink()
         else:
             self._output.finish(error)
+
+
+class DetectionWriter(ResultWriter):
+    """Rows of `frame, -1, left, top, width, height, score, label`, as `--detections` reads them."""
+
+    def write_detections(self, frame_index: int, detections: np.ndarray) -> None:
+        """Add a frame's (N, 6) xyxy, score and label."""
+        rows, labels = np.arange(len(detections)), detections[:, 5].astype(int)
+        self.write(frame_index, Tracks(rows, detections[:, :4], detections[:, 4], labels, rows))
+
+    def _format_row(
+        self, frame_index: int, identity: int, box: list[float], score: float, label: int
+    ) -> str:
+        return f"{frame_index + 1},-1,{_format_box(box)},{score:.4f},{label}\n"
+
+
+def _format_box(box: list[float]) -> str:
+    left, top, right, bottom = box
+    return f"{left:.2f},{top:.2f},{right - left:.2f},{bottom - top:.2f}"

@@ -14,16 +14,17 @@ _NEAREST = 6
 _MIN_CROWD = 3
 # A detection is compared with its track's three last boxes, the means of the three slower fits,
 # the four forecasts, and the steady forecast moved with the scene.
-_REFERENCES = 11
+OWN_REFERENCES = 10
+_REFERENCES = OWN_REFERENCES + 1
 # The shifts from these are also given as those of the centre and the size.
 _MAIN_REFERENCES = (0, 4, 7, 8, 10)
-_TRACK_FEATURES = 17
+TRACK_FEATURES = 17
 
 # Where each kind of feature starts.
 _CENTRES = 4 * _REFERENCES
 _OVERLAPS = _CENTRES + 4 * len(_MAIN_REFERENCES)
 _TRACK = _OVERLAPS + _REFERENCES
-_DETECTION = _TRACK + _TRACK_FEATURES
+_DETECTION = _TRACK + TRACK_FEATURES
 FEATURE_COUNT = _DETECTION + 5
 # The last features describe the track and the detection, and not where one is from the other.
 CONTEXT_COUNT = FEATURE_COUNT - _TRACK
@@ -154,17 +155,12 @@ def _features(
     detections: np.ndarray,
 ) -> np.ndarray:
     step = np.inf
-    references = np.empty((len(state), _REFERENCES, 4))
-    for row, track in enumerate(state):
+    references = reference_boxes(state, forecasts)
+    for row in range(len(state)):
         step = min(step, gaps[row])
         for edge in range(4):
-            for index in range(3):
-                references[row, index, edge] = track["recent"][index, edge]
-                references[row, 3 + index, edge] = track["mean"][1 + index, edge]
-            for fit in range(4):
-                references[row, 6 + fit, edge] = forecasts[row, fit, edge]
-            references[row, 10, edge] = with_scene[row, edge]
-    of_tracks = _track_features(state, gaps, step)
+            references[row, OWN_REFERENCES, edge] = with_scene[row, edge]
+    of_tracks = track_features(state, gaps, step)
 
     features = np.empty((len(tracks), FEATURE_COUNT), np.float32)
     for pair, out in enumerate(features):
@@ -173,32 +169,46 @@ def _features(
         for index, reference in enumerate(references[row]):
             for edge in range(4):
                 out[4 * index + edge] = 10 * (box[edge] - reference[edge]) / size[edge % 2]
-            out[_OVERLAPS + index] = 2 * _iou(box, reference)
+            out[_OVERLAPS + index] = 2 * box_iou(box, reference)
         for place, index in enumerate(_MAIN_REFERENCES):
             for axis in range(2):
                 near, far = out[4 * index + axis], out[4 * index + axis + 2]
                 out[_CENTRES + 4 * place + axis] = (near + far) / 2
                 out[_CENTRES + 4 * place + axis + 2] = far - near
-        for index in range(_TRACK_FEATURES):
+        for index in range(TRACK_FEATURES):
             out[_TRACK + index] = of_tracks[row, index]
         for kind in range(3):
             out[_DETECTION + kind] = 2 * quality[column, kind]
         out[_DETECTION + 3] = min(max(math.log(size[0] / size[1]), -3), 3)
-        out[_DETECTION + 4] = _half_log(step, 0.01, 1.0)
+        out[_DETECTION + 4] = half_log(step, 0.01, 1.0)
     return features
 
 
 @compiled
-def _track_features(state: np.ndarray, gaps: np.ndarray, step: float) -> np.ndarray:
+def reference_boxes(state: np.ndarray, forecasts: np.ndarray) -> np.ndarray:
+    """(T, OWN_REFERENCES + 1, 4): each track's last boxes, means and forecasts, and a spare."""
+    references = np.empty((len(state), _REFERENCES, 4))
+    for row, track in enumerate(state):
+        for edge in range(4):
+            for index in range(3):
+                references[row, index, edge] = track["recent"][index, edge]
+                references[row, 3 + index, edge] = track["mean"][1 + index, edge]
+            for fit in range(4):
+                references[row, 6 + fit, edge] = forecasts[row, fit, edge]
+    return references
+
+
+@compiled
+def track_features(state: np.ndarray, gaps: np.ndarray, step: float) -> np.ndarray:
     """(T, 17), of which the last three describe the whole scene."""
-    features, scene = np.empty((len(state), _TRACK_FEATURES)), np.zeros(3)
+    features, scene = np.empty((len(state), TRACK_FEATURES)), np.zeros(3)
     for row, track in enumerate(state):
         out, gap = features[row], gaps[row]
         # Capped, so that a track that has lived for hours looks like those in training.
-        out[0] = _half_log(gap, 1e-3, 8.0)
-        out[1] = _half_log(gap / max(step, 1e-3), 1e-3, 200.0)
-        out[2] = _half_log(gap + track["last_time"] - track["first_time"], 1e-3, 4.0)
-        out[3] = _half_log(track["hits"], 1e-3, 60.0)
+        out[0] = half_log(gap, 1e-3, 8.0)
+        out[1] = half_log(gap / max(step, 1e-3), 1e-3, 200.0)
+        out[2] = half_log(gap + track["last_time"] - track["first_time"], 1e-3, 4.0)
+        out[3] = half_log(track["hits"], 1e-3, 60.0)
         for kind in range(3):
             out[4 + kind] = 2 * track["last_quality"][kind]
             out[7 + kind] = 2 * track["mean_quality"][kind]
@@ -213,12 +223,12 @@ def _track_features(state: np.ndarray, gaps: np.ndarray, step: float) -> np.ndar
 
 
 @compiled
-def _half_log(value: float, low: float, high: float) -> float:
+def half_log(value: float, low: float, high: float) -> float:
     return math.log(min(max(value, low), high)) / 2
 
 
 @compiled
-def _iou(a: np.ndarray, b: np.ndarray) -> float:
+def box_iou(a: np.ndarray, b: np.ndarray) -> float:
     width = max(min(a[2], b[2]) - max(a[0], b[0]), 0)
     height = max(min(a[3], b[3]) - max(a[1], b[1]), 0)
     areas = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1])

@@ -35,6 +35,7 @@ class Roster:
     def __init__(self) -> None:
         self.tracks = np.zeros(0, _TRACK)
         self.frame, self.time = -1, 0.0
+        self.step = 0.0  # the seconds since the frame before
         self._next_id = 1
 
     def __len__(self) -> int:
@@ -42,8 +43,13 @@ class Roster:
 
     def advance(self, time: float, lost_seconds: float, lost_frames: float) -> np.ndarray:
         """Move to the next frame. Returns (T,) which tracks have not been lost for longer."""
+        self.step = float(time) - self.time if self.frame >= 0 else 0.0
         self.frame, self.time = self.frame + 1, float(time)
         return _alive(self.tracks, self.frame, self.time, float(lost_seconds), float(lost_frames))
+
+    def weak_for(self, weak_seconds: float) -> np.ndarray:
+        """(T,) the seconds since each track's last strong detection; inf if it may not be shown."""
+        return _weak_for(self.tracks, self.time, float(weak_seconds))
 
     def keep(self, kept: np.ndarray) -> None:
         self.tracks = self.tracks[kept]
@@ -94,6 +100,20 @@ def _alive(
 
 
 @compiled
+def _weak_for(tracks: np.ndarray, time: float, weak_seconds: float) -> np.ndarray:
+    seconds = np.full(len(tracks), np.inf)
+    for row, track in enumerate(tracks):
+        if track["id"] != _UNCONFIRMED and _lately_strong(track, time, weak_seconds):
+            seconds[row] = time - track["last_strong"]
+    return seconds
+
+
+@compiled
+def _lately_strong(track: np.void, time: float, weak_seconds: float) -> bool:
+    return time - track["last_strong"] <= weak_seconds + _CLOCK_SLACK
+
+
+@compiled
 def _record(
     tracks: np.ndarray,
     owners: np.ndarray,
@@ -117,8 +137,7 @@ def _record(
         if track["last_frame"] < 0:
             shown = frame == 0
         else:
-            lately_strong = time - track["last_strong"] <= weak_seconds + _CLOCK_SLACK
-            shown = lately_strong and real[row, column] > show_threshold
+            shown = _lately_strong(track, time, weak_seconds) and real[row, column] > show_threshold
         track["last_frame"], track["last_time"] = frame, time
         if shown or score > confirm_score:
             if track["id"] == _UNCONFIRMED:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.models.hipwa.colour import ColourTerm
+from hipwa_mmtrack.models.hipwa.estimator import BoxEstimator
 from hipwa_mmtrack.models.hipwa.head import GlobalAssociationHead
 from hipwa_mmtrack.models.hipwa.losses import log_probabilities
 from hipwa_mmtrack.models.hipwa.motion import MotionTerm, rival_groups
@@ -20,6 +21,8 @@ from hipwa_mmtrack.trackers.camera import CameraMotion
 from hipwa_mmtrack.trackers.clock import next_frame_rate
 from hipwa_mmtrack.trackers.colour_memory import ColourMemory
 from hipwa_mmtrack.trackers.colour_signatures import Signatures, colour_signatures
+from hipwa_mmtrack.trackers.estimate_features import Subjects, find_subjects
+from hipwa_mmtrack.trackers.estimates import estimate_tracks
 from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs, candidate_pairs
 from hipwa_mmtrack.trackers.motion_history import MotionHistory
@@ -40,7 +43,7 @@ class SlidingWindowTracker:
 
     Attributes:
         head: Scores appearance. `HiPWA` passes its own.
-        motion: Scores motion. With neither network, the shipped motion term is loaded.
+        motion: Scores motion. With neither network, the shipped motion term and estimator load.
         window: The frames whose tokens a detection is scored against, with its own.
         match_threshold: The probability above which a pair may match, beta in the paper. Raising
             it gives fewer wrong matches, and more broken tracks.
@@ -67,6 +70,10 @@ class SlidingWindowTracker:
             frames, and is too sure of itself in real ones.
         context_step: A banded head attends to one frame of the window in this many. Neighbouring
             frames say nearly the same, and the clips that it trains on skip frames too.
+        estimator: Gives `Tracks.estimates`. It has no say in the matching.
+        estimate_boxes: Whether to use it.
+        hidden_threshold: A hidden track is estimated if its box is expected to overlap its object
+            by more than this IoU. With 1, none is.
     """
 
     head: GlobalAssociationHead | None = field(default=None, repr=False)
@@ -88,6 +95,9 @@ class SlidingWindowTracker:
     colour: ColourTerm | None = field(default=None, repr=False)
     colour_weight: float = 0.6
     context_step: int = 5
+    estimator: BoxEstimator | None = field(default=None, repr=False)
+    estimate_boxes: bool = True
+    hidden_threshold: float = 0.45
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -99,8 +109,9 @@ class SlidingWindowTracker:
         if not isinstance(self.context_step, Integral) or self.context_step < 1:
             raise InputError(f"context_step must be a whole number from 1, not {self.context_step}")
         if self.head is None and self.motion is None:
-            self.motion = MotionTerm().eval()
+            self.motion, self.estimator = MotionTerm().eval(), BoxEstimator().eval()
             load_part(self.motion, "motion", "shipped://motion")
+            load_part(self.estimator, "estimator", "shipped://estimator")
         self.reset()
 
     def reset(self, frame_rate: float | None = None) -> None:
@@ -168,7 +179,14 @@ class SlidingWindowTracker:
 
         shown = ids.nonzero()[0]
         shown = shown[order[shown].argsort()]
-        return Tracks(ids[shown], boxes[shown], quality[shown, 0], labels[shown], order[shown])
+        tracks = Tracks(ids[shown], boxes[shown], quality[shown, 0], labels[shown], order[shown])
+        if self.estimator is None or not self.estimate_boxes or not len(shown):
+            return tracks
+        histories = self._history.state, self._history.forecast(time)
+        found = boxes, quality, owners, shown
+        weak_for = roster.weak_for(self.weak_seconds)
+        subjects = Subjects(*find_subjects(*histories, weak_for, *found, roster.time, roster.step))
+        return Tracks(*tracks.columns, self._estimate(subjects, tracks))
 
     def _advance(self, time: float) -> None:
         """Move the clock, and drop the tracks that have been lost for too long."""
@@ -241,6 +259,11 @@ class SlidingWindowTracker:
 
     def _match(self, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return match(probabilities, self.match_threshold)
+
+    def _estimate(self, subjects: Subjects, shown: Tracks) -> Tracks:
+        assert self.estimator is not None
+        roster = self._roster.tracks
+        return estimate_tracks(self.estimator, subjects, roster, shown, self.hidden_threshold)
 
     def _token_window(self) -> TokenWindow:
         """Made on first use, when the head is on the device that it will run on."""

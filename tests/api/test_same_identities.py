@@ -29,8 +29,8 @@ def test_the_command_the_tool_and_the_api_agree(tmp_path):
     for frame in track_video(street, cfg_options=SMALL_DEFAULT):
         rows = tracked[tracked[:, 0] == frame.index + 1]
         for tracks in (frame.tracks, tracker.update(frame.detections, frame.image)):
-            np.testing.assert_array_equal(tracks.ids, rows[:, 1])
-            np.testing.assert_allclose(tracks.boxes[:, :2], rows[:, 2:4], atol=0.006)
+            np.testing.assert_array_equal(tracks.estimates.ids, rows[:, 1])
+            np.testing.assert_allclose(tracks.estimates.boxes[:, :2], rows[:, 2:4], atol=0.006)
 
 
 def test_classes_of_a_detection_file_are_chosen_by_number(tmp_path, capsys):

@@ -13,6 +13,7 @@ import pytest
 from scoring_cases import walker, write_rows, write_sequence
 from toy_scenes import write_scene
 
+from hipwa_mmtrack import track_video
 from hipwa_mmtrack.cli.main import main
 from hipwa_mmtrack.io.box_files import read_results
 from hipwa_mmtrack.io.results import ResultWriter
@@ -73,8 +74,39 @@ def test_interpolation_fills_short_gaps_only(tmp_path):
     assert main(["track", source, *GIVEN, "--interpolate"]) == 0
     results = read_results("outputs/a.txt")
     assert (results.frames + 1).tolist() == [*range(1, 20), 60, 61]
-    assert results.boxes[9:14, 0].tolist() == [0, 0.5, 1, 1.5, 2]
+    assert results.boxes[9:14, 0].tolist() == pytest.approx([0, 0.5, 1, 1.5, 2], abs=0.1)
     assert results.scores[9:14].tolist() == [1, 0, 0, 0, 1]
+
+
+def test_the_result_file_follows_a_hidden_walker_as_the_api_does(tmp_path):
+    seen = [step for step in range(60) if not 36 <= step < 45]
+    rows = [f"{step + 1},-1,290,80,80,200,0.95" for step in range(60)]
+    rows += [f"{step + 1},-1,{150 + 4 * step},100,40,110,0.92" for step in seen]
+    source = boxes_only(tmp_path / "a", rows, 60)
+    assert main(["track", source, *GIVEN]) == 0
+    assert main(["track", source, *GIVEN, "--interpolate", "--out", "filled"]) == 0
+    online, filled = read_results("outputs/a.txt"), read_results("filled/a.txt")
+    for frame in track_video(source, detections="det/det.txt"):
+        estimates, written = frame.tracks.estimates, online.at(frame.index)
+        assert written.ids.tolist() == estimates.ids.tolist() == [1, 2]
+        np.testing.assert_allclose(written.boxes, estimates.boxes, atol=0.011)
+    assert online.frames[online.scores == 0].tolist() == list(range(36, 45))
+    lefts = filled.boxes[filled.ids == 2, 0]
+    np.testing.assert_allclose(lefts[35:46], np.linspace(lefts[35], lefts[45], 11), atol=0.011)
+
+
+def test_saved_detections_read_back_with_their_classes_and_give_the_same_result(tmp_path):
+    rows = walker(range(1, 6), -1, tail="0.95,0") + walker([2, 3], -1, left=90, tail="0.93,4")
+    source = boxes_only(tmp_path / "a", [*rows, "4,-1,300,10,20,40,0.2,0"], 5)
+    for _ in range(2):  # the second run replaces the first's files
+        assert main(["track", source, *GIVEN, "--save-detections"]) == 0
+    saved = (tmp_path / "outputs" / "detections" / "a.txt").read_text()
+    assert "3,-1,90.00,10.00,20.00,40.00,0.9300,4\n" in saved
+    assert saved.count("\n") == 8
+    again = ["track", source, "--detections", "outputs/detections"]
+    assert main([*again, "--out", "again"]) == 0
+    assert (tmp_path / "again" / "a.txt").read_text() == (tmp_path / "outputs/a.txt").read_text()
+    assert main([*again, "--save-detections"]) == 1  # that would replace its own input
 
 
 def test_a_bad_source_loses_no_other_and_equal_names_stay_apart(tmp_path, capsys):

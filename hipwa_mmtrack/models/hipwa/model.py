@@ -29,7 +29,8 @@ class HiPWA(TrackingModel):
         head: A `GlobalAssociationHead`.
         motion: A `MotionTerm`. Clips do not train it: `MotionLearner` does.
         colour: A `ColourTerm`, which counts only beside a motion term. `ColourLearner` trains it.
-        tracker: A `SlidingWindowTracker`, which is handed the head and those two terms.
+        estimator: A `BoxEstimator`, likewise. `EstimatorLearner` trains it.
+        tracker: A `SlidingWindowTracker`, which is handed the head and those three.
         test_size: The (long, short) sides that a frame is scaled to fit for the detector.
         class_names: The name of each of the detector's labels.
         training_boxes: The arguments of `TrainingBoxes`.
@@ -50,6 +51,7 @@ class HiPWA(TrackingModel):
         appearance_losses: Mapping[str, Any] | None = None,
         data_preprocessor: PartConfig = None,
         colour: PartConfig = None,
+        estimator: PartConfig = None,
     ) -> None:
         super().__init__(data_preprocessor)
         if (encoder is None) != (head is None) or (encoder and not (trunk or detector)):
@@ -60,10 +62,11 @@ class HiPWA(TrackingModel):
         self.head = self.build_part("head", head)
         self.motion = self.build_part("motion", motion)
         self.colour = self.build_part("colour", colour if motion else None)
-        for name in ("motion", "colour"):
+        self.estimator = self.build_part("estimator", estimator if motion else None)
+        for name in ("motion", "colour", "estimator"):
             if name in self.parts and name != self.taught_term:
                 self.freeze(name)
-        networks = dict(head=self.head, motion=self.motion, colour=self.colour)
+        networks = {name: getattr(self, name) for name in ("head", "motion", "colour", "estimator")}
         self.tracker = MODELS.build(
             dict(tracker or {}), default_args=dict(networks, type="SlidingWindowTracker")
         )
@@ -117,7 +120,7 @@ class HiPWA(TrackingModel):
     def track(
         self, image: np.ndarray | None, detections: np.ndarray | None, timestamp: float | None
     ) -> FrameResult:
-        self.require_weights("trunk", "encoder", "head", "motion")
+        self.require_weights("trunk", "encoder", "head", "motion", "colour", "estimator")
         pyramid = None
         if detections is None:
             detector, factors = self.run_detector(image)

@@ -44,7 +44,8 @@ class MotionLearner(HiPWA):
     ) -> None:
         super().__init__(**kwargs)
         settings = {each.name: getattr(self.tracker, each.name) for each in fields(self.tracker)}
-        settings |= dict(camera_motion=False, label_length=label_length, prefer_older=prefer_older)
+        settings |= dict(camera_motion=False, estimate_boxes=False)
+        settings |= dict(label_length=label_length, prefer_older=prefer_older)
         self.rollout = RolloutTracker(**settings, taught=self.parts[self.taught_term])
         self.guided_episodes, self.batch_frames = guided_episodes, batch_frames
         self.replay: deque[Example] = deque(maxlen=replay_frames)

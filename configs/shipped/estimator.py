@@ -1,0 +1,40 @@
+# The shipped box estimator: the motion term's episodes, tracked with the default settings.
+_base_ = "motion.py"
+
+model = dict(
+    type="EstimatorLearner",
+    motion=dict(weights="shipped://motion"),
+    estimator=dict(type="BoxEstimator"),
+    tracker=dict(_delete_=True),
+)
+
+_first_halves = dict(type="BoxVideos", half="train")
+# A small detector's boxes, from `hipwa track --save-detections`: see the model card.
+_ours = dict(_first_halves, detections="work_dirs/first_halves/detections")
+train_dataloader = dict(
+    dataset=dict(
+        length=120,
+        fresh=0.25,
+        sources=dict(
+            dance=dict(weight=24),
+            mot17=dict(simulated=0.35, weight=34),
+            sports=dict(weight=5),
+            kitti=dict(weight=6),
+            ours=dict(_ours, data_root="data/MOT17/train", weight=18),
+            ours_6fps=dict(_ours, data_root="data/MOT17-6fps/train", strides=(1,), weight=7),
+            # Boxes that are exact, or nearly so, should be left as they are.
+            exact=dict(
+                _first_halves,
+                data_root="data/boxes/MOT17/train",
+                detections="gt/gt.txt",
+                simulated=0.7,
+                noise=(1e-4, 0.008),
+                weight=10,
+            ),
+        ),
+    ),
+)
+
+train_cfg = dict(max_iters=10_000)
+
+del _first_halves, _ours
