@@ -35,6 +35,9 @@ UPDATE_STAGES = {
     "motion features": ["trackers.sliding_window.candidate_pairs"],
     "motion and colour networks": ["trackers.sliding_window.SlidingWindowTracker._ask"],
     "matching": ["trackers.sliding_window.match"],
+    "box estimator": [
+        f"trackers.sliding_window.{name}" for name in ("find_subjects", "estimate_tracks")
+    ],
 }
 TRACK_STAGES = {
     "resize for the detector": ["models.tracking_model.fit_frame"],

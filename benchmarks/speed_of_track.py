@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
@@ -22,12 +23,22 @@ from hipwa_mmtrack.tracks import Tracks
 
 _SEQUENCE = "MOT17/train/MOT17-09-FRCNN"
 _BASELINE = "the stock loop"
+# The two loops take turns, which spreads any change in the machine's load over both.
+_TURNS = 3
 
 
 class Run(NamedTuple):
     """When each frame was written, and the seconds of each stage after the warm-up."""
 
     written: list[float]
+    stages: dict[str, float]
+
+
+class Timing(NamedTuple):
+    """The seconds of a frame, to the first frame's result, and of a frame's stages."""
+
+    seconds: float
+    start_up: float
     stages: dict[str, float]
 
 
@@ -57,13 +68,12 @@ def _compare(
 
     warm_up = max(length // 6, 1)
 
-    def time_loop(loop: Callable[..., Run]) -> tuple[float, float, dict[str, float]]:
-        """The seconds to the first frame's result, of a frame, and of a frame's stages."""
+    def time_loop(loop: Callable[..., Run]) -> Timing:
         launched = time.monotonic()
         written, totals = in_fresh_process(loop, video, device, warm_up)
         count = len(written) - warm_up
         stages = {stage: total / count for stage, total in totals.items()}
-        return written[0] - launched, (written[-1] - written[warm_up - 1]) / count, stages
+        return Timing((written[-1] - written[warm_up - 1]) / count, written[0] - launched, stages)
 
     with TemporaryDirectory() as scratch:
         video = Path(scratch, "video.mp4")
@@ -73,15 +83,22 @@ def _compare(
                 assert frame.image is not None
                 writer.write(frame.image, frame.timestamp)
 
-        start_up, ours, stages = time_loop(loop or _our_loop)
-        row.stages = stages | {"the rest": ours - sum(stages.values()), "in all": ours}
-        row.stages["decoding, in its own thread"] = _decoding_seconds(video)
-        if absence := PEERS["mmdet-bytetrack"].absence:
-            row.note = f"not measured: {absence}"
-            return row
-        their_start_up, theirs, _ = time_loop(_stock_loop)
-    row.seconds = ours, theirs
-    row.note = f"start-up {start_up:.1f} s, against {their_start_up:.1f} s"
+        absence = PEERS["mmdet-bytetrack"].absence
+        loops = [loop or _our_loop] + ([] if absence else [_stock_loop])
+        turns = [[time_loop(each) for each in loops] for _ in range(_TURNS)]
+        decoding = _decoding_seconds(video)
+
+    ours, *baseline = (median_low(timings) for timings in zip(*turns, strict=True))
+    rest = ours.seconds - sum(ours.stages.values())
+    row.stages = ours.stages | {"the rest": rest, "in all": ours.seconds}
+    row.stages["decoding, in its own thread"] = decoding
+    if absence:
+        row.note = f"not measured: {absence}"
+        return row
+    row.seconds = ours.seconds, baseline[0].seconds
+    ratios = ", ".join(f"{theirs.seconds / mine.seconds:.2f}x" for mine, theirs in turns)
+    start_up = f"start-up {ours.start_up:.1f} s, against {baseline[0].start_up:.1f} s"
+    row.note = f"the turns gave {ratios}; {start_up}"
     return row
 
 

@@ -56,30 +56,35 @@ def association(data: Path, length: int) -> Iterator[Comparison]:
     use_one_thread()
     tracker = Tracker(device="cpu").model.tracker
     what = f"association, window of {_WINDOW}, {_PEOPLE} people"
-    full_size = GlobalAssociationHead(banded=True).eval()
-    for title, head, count in (
-        (what, tracker.head, length),
-        (f"{what}, the paper's 1024-number tokens", full_size, (length + 2) // 3),
+    full_size, step = GlobalAssociationHead(banded=True).eval(), tracker.context_step
+    for title, target, *settings in (
+        (what, 10, tracker.head, step, 2 * length),
+        (f"{what}, the cache alone: `context_step=1`", None, tracker.head, 1, length),
+        (f"{what}, the paper's 1024-number tokens", None, full_size, step, (length + 2) // 3),
     ):
-        seconds = _time_association(head, tracker.memory, count)
-        yield Comparison(title, "encoding the whole window", 10, seconds)
+        seconds = _time_association(tracker.memory, *settings)
+        yield Comparison(title, "encoding the whole window", target, seconds)
 
 
-def _time_association(head: GlobalAssociationHead, memory: int, length: int) -> tuple[float, float]:
+def _time_association(
+    memory: int, head: GlobalAssociationHead, step: int, length: int
+) -> tuple[float, float]:
     """The seconds of a frame for a banded head, and for the same head without its mask."""
     unbanded = copy.deepcopy(head)
     unbanded.banded = False
-    windows = [TokenWindow(each, _WINDOW, memory, 5) for each in (head, unbanded)]
+    windows = [TokenWindow(each, _WINDOW, memory, step) for each in (head, unbanded)]
     tokens = torch.randn(_WINDOW + length, _PEOPLE, unbanded.embed_dims)
     seconds = np.zeros((2, len(tokens)))
-    for window, times in zip(windows, seconds, strict=True):
+    for window in windows:
         window.start(_PEOPLE)
-        for index, frame in enumerate(tokens):
-            started = time.perf_counter()
-            window.advance()
-            window.score(frame)
-            window.assign(np.arange(_PEOPLE))
-            times[index] = time.perf_counter() - started
+    for first in range(0, len(tokens), _WINDOW):
+        for window, times in zip(windows, seconds, strict=True):
+            for index, frame in enumerate(tokens[first : first + _WINDOW], first):
+                started = time.perf_counter()
+                window.advance()
+                window.score(frame)
+                window.assign(np.arange(_PEOPLE))
+                times[index] = time.perf_counter() - started
     return tuple(seconds[:, _WINDOW:].mean(1))
 
 

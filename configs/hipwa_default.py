@@ -21,7 +21,7 @@ model = dict(
     colour=dict(type="ColourTerm", weights="shipped://colour"),
     estimator=dict(type="BoxEstimator", weights="shipped://estimator"),
     # These small tokens know little that the colours do not.
-    tracker=dict(type="SlidingWindowTracker", appearance_weight=0.2),
+    tracker=dict(type="SlidingWindowTracker", appearance_weight=0.1),
 )
 
 val_dataloader = test_dataloader = dict(

@@ -24,7 +24,7 @@ class Tracks:
     scores: np.ndarray
     labels: np.ndarray
     indices: np.ndarray
-    _estimates: "Tracks | None" = field(default=None, repr=False)
+    _estimates: "Tracks | None" = field(default=None, repr=False, kw_only=True)
 
     @property
     def estimates(self) -> "Tracks":

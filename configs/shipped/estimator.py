@@ -9,6 +9,7 @@ model = dict(
 )
 
 _first_halves = dict(type="BoxVideos", half="train")
+_mot17 = dict(_first_halves, data_root="data/boxes/MOT17/train")
 # A small detector's boxes, from `hipwa track --save-detections`: see the model card.
 _ours = dict(_first_halves, detections="work_dirs/first_halves/detections")
 train_dataloader = dict(
@@ -22,14 +23,11 @@ train_dataloader = dict(
             kitti=dict(weight=6),
             ours=dict(_ours, data_root="data/MOT17/train", weight=18),
             ours_6fps=dict(_ours, data_root="data/MOT17-6fps/train", strides=(1,), weight=7),
+            # A detector that is far noisier than the real ones here.
+            rough=dict(_mot17, noise=(0.03, 0.12), strides=(1, 2, 3, 4, 5), weight=16),
             # Boxes that are exact, or nearly so, should be left as they are.
             exact=dict(
-                _first_halves,
-                data_root="data/boxes/MOT17/train",
-                detections="gt/gt.txt",
-                simulated=0.7,
-                noise=(1e-4, 0.008),
-                weight=10,
+                _mot17, detections="gt/gt.txt", simulated=0.7, noise=(1e-4, 0.008), weight=10
             ),
         ),
     ),
@@ -37,4 +35,4 @@ train_dataloader = dict(
 
 train_cfg = dict(max_iters=10_000)
 
-del _first_halves, _ours
+del _first_halves, _mot17, _ours

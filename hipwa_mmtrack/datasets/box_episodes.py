@@ -10,7 +10,6 @@ from mmdet.registry import DATASETS
 from torch.utils.data import Dataset
 
 from hipwa_mmtrack.datasets.mixture import Mixture
-from hipwa_mmtrack.datasets.narrow_view import narrow_view
 from hipwa_mmtrack.datasets.simulated_detector import (
     BOX,
     FRAME,
@@ -140,18 +139,13 @@ class BoxEpisodes(Dataset):
         length: The most frames in an episode.
         fresh: How often an item holds an episode. Otherwise it holds None, and that step trains
             on replayed frames alone, since tracking an episode costs more than a step.
-        narrowed: How often an episode shows only a part of its scene.
     """
 
     def __init__(
-        self,
-        sources: Mapping[str, Mapping[str, Any] | None],
-        length: int = 200,
-        fresh: float = 0.2,
-        narrowed: float = 0.0,
+        self, sources: Mapping[str, Mapping[str, Any] | None], length: int = 200, fresh: float = 0.2
     ) -> None:
         self.sources = Mixture(sources)
-        self.length, self.fresh, self.narrowed = length, fresh, narrowed
+        self.length, self.fresh = length, fresh
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -168,8 +162,6 @@ class BoxEpisodes(Dataset):
             path = _camera_path(timestamps, rng) * np.median(rows[:, 4] - rows[:, 2])
             for each in (rows, truth):
                 each[:, BOX] += np.tile(path, 2)[each[:, FRAME].astype(int)]
-        if self.narrowed and rng.random() < self.narrowed and len(truth):
-            rows, truth = narrow_view(rows, truth, rng)
         stretch, mirrored = log_uniform(rng, 0.8, 1.25), rng.random() >= 0.5
         for each in (rows, truth):
             each[:, [1, 3]] = each[:, [3, 1]] * -stretch if mirrored else each[:, [1, 3]] * stretch

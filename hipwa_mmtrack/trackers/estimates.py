@@ -22,7 +22,7 @@ def estimate_tracks(
 
     Args:
         roster: `Roster.tracks`.
-        hidden_threshold: The IoU with its object that a hidden track's box must be expected to have.
+        hidden_threshold: As in `SlidingWindowTracker`.
     """
     device = estimator.to_edges.device
     shifts, logits = estimator.forward(

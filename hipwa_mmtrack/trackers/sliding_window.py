@@ -186,7 +186,7 @@ class SlidingWindowTracker:
         found = boxes, quality, owners, shown
         weak_for = roster.weak_for(self.weak_seconds)
         subjects = Subjects(*find_subjects(*histories, weak_for, *found, roster.time, roster.step))
-        return Tracks(*tracks.columns, self._estimate(subjects, tracks))
+        return Tracks(*tracks.columns, _estimates=self._estimate(subjects, tracks))
 
     def _advance(self, time: float) -> None:
         """Move the clock, and drop the tracks that have been lost for too long."""

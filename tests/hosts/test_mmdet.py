@@ -79,7 +79,7 @@ def test_its_inference_api_gives_our_identities(monkeypatch):
     monkeypatch.setattr(inference, "fastest_dtype", lambda device: torch.float32)
     ours = build_model(cfg_options=SMALL_DEFAULT, device="cpu")
     frames = street_frames(3)
-    expected = [ours.track(frame, None, None).tracks for frame in frames]
+    expected = [ours.track(frame, None, None).tracks.estimates for frame in frames]
     assert longest_track(np.concatenate([tracks.ids for tracks in expected])) == 3
 
     config = str(ROOT / "configs" / "hipwa_default.py")
@@ -117,7 +117,7 @@ def test_our_tracker_in_a_stock_config(name):
         found.labels = torch.zeros(len(lefts), dtype=torch.long)
         model.detector.bbox_head.predict = lambda *args, **kwargs: [found]
         sample = apis.inference_mot(model, np.zeros((64, 64, 3), np.uint8), frame_id, 9)[0]
-        assert sample.pred_track_instances.bboxes.equal(boxes)
+        np.testing.assert_allclose(sample.pred_track_instances.bboxes, boxes, atol=0.5)
         return sample.pred_track_instances.instances_id.tolist()
 
     assert identities(0, 10, 200) == [1, 2]

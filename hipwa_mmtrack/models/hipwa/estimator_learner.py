@@ -97,7 +97,9 @@ class EstimatorLearner(HiPWA):
 
     def _estimator_losses(self) -> dict[str, Tensor]:
         if not self.replay:
-            return dict(loss_box=0 * sum(p.sum() for p in self.estimator.parameters()))
+            return dict(
+                loss_box=0 * torch.stack([p.sum() for p in self.estimator.parameters()]).sum()
+            )
         drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
         columns = zip(*(self.replay[index] for index in drawn), strict=True)
         tensors = (torch.from_numpy(np.concatenate(each)).to(self.device) for each in columns)
