@@ -36,7 +36,7 @@ class TokenWindow:
         # What is kept of each token, oldest first. A banded head never encodes a token again.
         # Frames that attend to each other share a context, so each is one block of memory.
         self._contexts: list[defaultdict[str, RowQueue]] = [
-            defaultdict(RowQueue) for _ in range(step if head.banded else 1)
+            defaultdict(RowQueue) for _ in range(min(step, length) if head.banded else 1)
         ]
         self._key_queue = RowQueue()
         device = head.even_cosine.device

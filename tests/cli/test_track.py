@@ -177,7 +177,8 @@ def test_a_signal_leaves_results_and_a_video_up_to_that_frame(tmp_path, monkeypa
 
     monkeypatch.setattr(HiPWA, "track", stopping)
     assert main(["track", str(write_scene(tmp_path / "a")), *GIVEN]) == 130
-    assert np.bincount(read_results("outputs/a.txt").frames).tolist() == [3] * 5
+    results = read_results("outputs/a.txt")
+    assert np.bincount(results.frames, results.scores > 0).tolist() == [3] * 5
     assert len(pictures("outputs/a.mp4")) == 5
 
 

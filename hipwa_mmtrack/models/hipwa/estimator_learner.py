@@ -1,7 +1,6 @@
 """Training the box estimator, by tracking episodes whose true boxes are known."""
 
-from collections import deque
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,8 +8,8 @@ import torch
 from mmdet.registry import MODELS
 from torch import Tensor
 
+from hipwa_mmtrack.models.hipwa.episode_learner import EpisodeLearner
 from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
-from hipwa_mmtrack.models.hipwa.model import HiPWA
 from hipwa_mmtrack.models.hipwa.motion_rollout import RolloutTracker
 from hipwa_mmtrack.trackers.estimate_features import Subjects
 from hipwa_mmtrack.trackers.motion_history import MIN_SIDE
@@ -56,12 +55,10 @@ class EstimatorRollout(RolloutTracker):
 
 
 @MODELS.register_module()
-class EstimatorLearner(HiPWA):
-    """A HiPWA whose training steps teach its estimator, on the items of `BoxEpisodes`.
+class EstimatorLearner(EpisodeLearner):
+    """Teaches the estimator. The motion term stays.
 
     Args:
-        batch_frames: The frames in a step's sample.
-        replay_frames: How many of the last tracked frames that is drawn from.
         label_length: As for `RolloutTracker`.
     """
 
@@ -74,33 +71,13 @@ class EstimatorLearner(HiPWA):
         label_length: int = 8,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
-        settings = {each.name: getattr(self.tracker, each.name) for each in fields(self.tracker)}
-        self.rollout = EstimatorRollout(**settings, label_length=label_length)
-        self.batch_frames = batch_frames
-        self.replay: deque[Lesson] = deque(maxlen=replay_frames)
+        super().__init__(batch_frames, replay_frames, **kwargs)
+        self.rollout = EstimatorRollout(**self.tracker_settings, label_length=label_length)
 
-    def forward(
-        self,
-        inputs: Any = None,
-        data_samples: Any = None,
-        mode: str = "loss",
-        episodes: list[Any] | None = None,
-    ) -> Any:
-        if episodes is None:
-            return super().forward(inputs, data_samples, mode)
-        self.mark_trained()
-        with torch.autocast(self.device.type, enabled=False):
-            for episode in filter(None, episodes):
-                self.replay += self.rollout.lessons(episode)
-        return self._estimator_losses()
+    def _frames_of(self, episode: "Episode") -> list[Lesson]:
+        return self.rollout.lessons(episode)
 
-    def _estimator_losses(self) -> dict[str, Tensor]:
-        if not self.replay:
-            return dict(
-                loss_box=0 * torch.stack([p.sum() for p in self.estimator.parameters()]).sum()
-            )
-        drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
-        columns = zip(*(self.replay[index] for index in drawn), strict=True)
+    def _replay_losses(self, lessons: list[Lesson]) -> dict[str, Tensor]:
+        columns = zip(*lessons, strict=True)
         tensors = (torch.from_numpy(np.concatenate(each)).to(self.device) for each in columns)
         return self.estimator.loss(*(each.float() for each in tensors))

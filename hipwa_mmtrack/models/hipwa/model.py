@@ -74,7 +74,7 @@ class HiPWA(TrackingModel):
         self.training_boxes = TrainingBoxes(**(training_boxes or {}))
         self.appearance_losses = AppearanceLosses(**(appearance_losses or {}))
 
-    taught_term: ClassVar[str | None] = None
+    taught_term: ClassVar[str] = ""
 
     @property
     def uses_frames(self) -> bool:

@@ -1,8 +1,6 @@
 """Training the motion term and the colour term, by tracking episodes of known identities."""
 
-from collections import deque
-from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -10,23 +8,20 @@ from mmdet.registry import MODELS
 from torch import Tensor
 from torch.nn import functional as F
 
-from hipwa_mmtrack.models.hipwa.model import HiPWA
+from hipwa_mmtrack.models.hipwa.episode_learner import EpisodeLearner
 from hipwa_mmtrack.models.hipwa.motion import rival_groups
 from hipwa_mmtrack.models.hipwa.motion_rollout import Example, RolloutTracker
 
+if TYPE_CHECKING:
+    from hipwa_mmtrack.datasets.box_episodes import Episode
+
 
 @MODELS.register_module()
-class MotionLearner(HiPWA):
-    """A HiPWA whose training steps teach its motion term, on the items of `BoxEpisodes`.
-
-    The histories come from the tracker itself, so the term learns to recover from its own
-    mistakes. Their frames go into a replay buffer, and each step trains on a sample of it.
-    If a batch has clips as well, they train the other parts as usual.
+class MotionLearner(EpisodeLearner):
+    """Teaches the motion term, which so learns to recover from its own mistakes.
 
     Args:
         guided_episodes: How many episodes an untrained term is given the right matches for.
-        batch_frames: The frames in a step's sample.
-        replay_frames: The frames that the buffer holds.
         label_length: As for `RolloutTracker`.
         prefer_older: Likewise.
     """
@@ -42,41 +37,22 @@ class MotionLearner(HiPWA):
         prefer_older: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
-        settings = {each.name: getattr(self.tracker, each.name) for each in fields(self.tracker)}
+        super().__init__(batch_frames, replay_frames, **kwargs)
+        settings = self.tracker_settings
         settings |= dict(camera_motion=False, estimate_boxes=False)
         settings |= dict(label_length=label_length, prefer_older=prefer_older)
         self.rollout = RolloutTracker(**settings, taught=self.parts[self.taught_term])
-        self.guided_episodes, self.batch_frames = guided_episodes, batch_frames
-        self.replay: deque[Example] = deque(maxlen=replay_frames)
+        self.guided_episodes = guided_episodes
 
-    def forward(
-        self,
-        inputs: Any = None,
-        data_samples: Any = None,
-        mode: str = "loss",
-        episodes: list[Any] | None = None,
-    ) -> Any:
-        if episodes is None:
-            return super().forward(inputs, data_samples, mode)
+    def _before_step(self) -> None:
         if self.taught_term in self.with_weights and not self.replay:
             self.guided_episodes = 0  # resumed or fine-tuned: it can track already
-        self.mark_trained()
-        of_clips = {} if inputs is None else self.loss(inputs, data_samples)
-        return of_clips | self._motion_losses(episodes)
 
-    def _motion_losses(self, episodes: list[Any]) -> dict[str, Tensor]:
-        term = self.parts[self.taught_term]
-        with torch.autocast(self.device.type, enabled=False):
-            for episode in episodes:
-                if episode is not None:
-                    guided = self.guided_episodes > 0
-                    self.replay += self.rollout.run(episode, guided)
-                    self.guided_episodes -= 1
-        if not self.replay:
-            return dict(loss_track=0 * torch.stack([p.sum() for p in term.parameters()]).sum())
-        drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
-        examples = [self.replay[index] for index in drawn]
+    def _frames_of(self, episode: "Episode") -> list[Example]:
+        self.guided_episodes -= 1
+        return self.rollout.run(episode, guided=self.guided_episodes >= 0)
+
+    def _replay_losses(self, examples: list[Example]) -> dict[str, Tensor]:
         indices = (
             _renumber([example.pairs.tracks for example in examples]),
             _renumber([example.pairs.detections for example in examples]),
@@ -91,7 +67,7 @@ class MotionLearner(HiPWA):
                 np.concatenate([example.real for example in examples]),
             )
         )
-        logits = term(features.float(), groups)
+        logits = self.parts[self.taught_term](features.float(), groups)
         # Whether a detection is real is only asked of the pairs that get matched.
         likely = logits[:, :2].detach().sigmoid().prod(1)
         doubt = F.binary_cross_entropy_with_logits(logits[:, 2], real.float(), likely)
