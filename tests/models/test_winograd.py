@@ -7,7 +7,9 @@ from hipwa_mmtrack.models.winograd import WinogradForward, suits_winograd
 
 @pytest.mark.parametrize("shape", [(1, 20, 20), (2, 21, 43), (1, 3, 600), (1, 5, 7)])
 @pytest.mark.parametrize("bias", [True, False])
-def test_it_gives_the_convolutions_values(shape, bias):
+@pytest.mark.parametrize("threads", [1, 4])
+def test_it_gives_the_convolutions_values(shape, bias, threads, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
     torch.manual_seed(0)
     conv = nn.Conv2d(128, 130, 3, padding=1, bias=bias).requires_grad_(False)
     maps = torch.randn(shape[0], 128, *shape[1:])
