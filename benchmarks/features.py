@@ -24,7 +24,7 @@ from feature_cases import CASES, Case
 from printing import describe_machine, markdown_table, progress
 from probes import in_fresh_process
 
-from hipwa_mmtrack.io.results import ResultWriter
+from hipwa_mmtrack.io.results import DetectionWriter, ResultWriter
 
 _PEOPLE, _SIZE = 20, (1920, 1080)
 _TRAINING_FRAMES = 100
@@ -37,10 +37,13 @@ def write_scene(root: Path, people: int, length: int, has_frames: bool) -> Path:
         return scene
     (scene / "img1").mkdir(parents=True)
     (scene / "seqinfo.ini").write_text(f"[Sequence]\nframeRate=30\nseqLength={length}\n")
-    with ResultWriter(scene / "det/det.txt") as found, ResultWriter(scene / "perfect.txt") as truth:
+    with (
+        DetectionWriter(scene / "det/det.txt") as found,
+        ResultWriter(scene / "perfect.txt") as truth,
+    ):
         crowd = simulate_crowd(people, length, _SIZE, has_frames, with_identities=True)
         for index, (rows, image) in enumerate(crowd):
-            found.write(index, plain_tracks(np.full(len(rows), -1), rows[:, :4], rows[:, 4]))
+            found.write_detections(index, rows * [1, 1, 1, 1, 1, 0])  # one class
             truth.write(
                 index, plain_tracks(rows[:, 5].astype(int), rows[:, :4], np.ones(len(rows)))
             )

@@ -14,12 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from crowd import plain_tracks, simulate_crowd
+from crowd import simulate_crowd
 from printing import describe_machine, markdown_table, progress
 from probes import in_fresh_process, run_track_command
 
 from hipwa_mmtrack import Tracker, Tracks
-from hipwa_mmtrack.io.results import ResultWriter
+from hipwa_mmtrack.io.results import DetectionWriter
 from hipwa_mmtrack.io.video_writer import VideoWriter
 
 CASES = ["api-boxes", "api-frames", "command-boxes", "command-frames"]
@@ -76,10 +76,10 @@ def write_scene(folder: Path, people: int, length: int, with_frames: bool) -> tu
     """Return the source, which is a video or a sequence without frames, and its detections."""
     detections, video = folder / "scene/det/det.txt", folder / "scene.mp4"
     with ExitStack() as stack:
-        boxes = stack.enter_context(ResultWriter(detections))
+        boxes = stack.enter_context(DetectionWriter(detections))
         images = stack.enter_context(VideoWriter(video, _FRAME_RATE))
         for index, (rows, image) in enumerate(simulate_crowd(people, length, _SIZE, with_frames)):
-            boxes.write(index, plain_tracks(np.full(len(rows), -1), rows[:, :4], rows[:, 4]))
+            boxes.write_detections(index, rows)
             if image is not None:
                 images.write(image, index / _FRAME_RATE)
     return video if with_frames else folder / "scene", detections

@@ -43,7 +43,6 @@ class EpisodeLearner(HiPWA):
     ) -> Any:
         if episodes is None:
             return super().forward(inputs, data_samples, mode)
-        self._before_step()
         self.mark_trained()
         losses = {} if inputs is None else self.loss(inputs, data_samples)
         with torch.autocast(self.device.type, enabled=False):
@@ -54,9 +53,6 @@ class EpisodeLearner(HiPWA):
             return losses | dict(loss_track=0 * torch.stack([p.sum() for p in parameters]).sum())
         drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
         return losses | self._replay_losses([self.replay[index] for index in drawn])
-
-    def _before_step(self) -> None:
-        """Called while `with_weights` still tells a loaded part from a random one."""
 
     def _frames_of(self, episode: "Episode") -> list[Any]:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 import torch
 from mmdet.registry import MODELS
+from mmdet.structures.bbox import bbox_overlaps
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -53,20 +54,12 @@ class BoxEstimator(nn.Module):
         with torch.autocast(features.device.type, enabled=False):
             shifts, logits = self(features, offsets)
             exists, wanted = ~wanted[:, 0].isnan(), wanted.nan_to_num()
-            overlaps = _shifted_iou(shifts.detach(), wanted) * exists
+            anchor = shifts.new_tensor([0, 0, 1, 1])
+            boxes, true_boxes = anchor + shifts.detach(), anchor + wanted
+            overlaps = bbox_overlaps(boxes, true_boxes, is_aligned=True) * exists
             # A box that is far from its object scores nothing, wherever it is moved.
             errors = (shifts - wanted).abs().mean(1) * (0.1 + overlaps) * exists
             return dict(
                 loss_box=10 * errors.mean(),
                 loss_overlap=F.binary_cross_entropy_with_logits(logits, overlaps),
             )
-
-
-def _shifted_iou(first: Tensor, second: Tensor) -> Tensor:
-    """(M,) the IoU of two copies of a unit square, given the shifts of their edges."""
-
-    def area(near: Tensor, far: Tensor) -> Tensor:
-        return (1 + far - near).clamp(min=0).prod(1)
-
-    shared = area(first[:, :2].maximum(second[:, :2]), first[:, 2:].minimum(second[:, 2:]))
-    return shared / (area(*first.chunk(2, 1)) + area(*second.chunk(2, 1)) - shared)

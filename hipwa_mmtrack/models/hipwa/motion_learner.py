@@ -44,9 +44,10 @@ class MotionLearner(EpisodeLearner):
         self.rollout = RolloutTracker(**settings, taught=self.parts[self.taught_term])
         self.guided_episodes = guided_episodes
 
-    def _before_step(self) -> None:
+    def mark_trained(self) -> None:
         if self.taught_term in self.with_weights and not self.replay:
             self.guided_episodes = 0  # resumed or fine-tuned: it can track already
+        super().mark_trained()
 
     def _frames_of(self, episode: "Episode") -> list[Example]:
         self.guided_episodes -= 1
