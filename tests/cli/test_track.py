@@ -71,10 +71,11 @@ def test_a_half_keeps_the_sequences_frame_numbers(tmp_path):
 def test_interpolation_fills_short_gaps_only(tmp_path):
     rows = walker(range(1, 11), -1) + walker([*range(14, 20), 60, 61], -1, left=2)
     source = boxes_only(tmp_path / "a", rows, 61)
-    assert main(["track", source, *GIVEN, "--interpolate"]) == 0
+    unsmoothed = ["--cfg-options", "model.tracker.estimate_boxes=False"]
+    assert main(["track", source, *GIVEN, "--interpolate", *unsmoothed]) == 0
     results = read_results("outputs/a.txt")
     assert (results.frames + 1).tolist() == [*range(1, 20), 60, 61]
-    assert results.boxes[9:14, 0].tolist() == pytest.approx([0, 0.5, 1, 1.5, 2], abs=0.1)
+    assert results.boxes[9:14, 0].tolist() == [0, 0.5, 1, 1.5, 2]
     assert results.scores[9:14].tolist() == [1, 0, 0, 0, 1]
 
 

@@ -101,11 +101,13 @@ def test_a_detector_is_refused_until_the_host_loads_it(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["bytetrack", "ocsort"])
-def test_our_tracker_in_a_stock_config(name):
+@pytest.mark.parametrize(("estimated", "pixels"), [(False, 0), (True, 0.5)])
+def test_our_tracker_in_a_stock_config(name, estimated, pixels):
     init_default_scope("mmdet")
     options = TINY_DETECTORS["yolox"] | {"backbone.deepen_factor": 0.33}
     cfg = load_config(f"hosts/mmdet_{name}", under("model.detector", options))
     cfg.test_dataloader.dataset.pipeline[0].transforms[1].scale = (64, 64)
+    cfg.model.tracker.estimate_boxes = estimated
     model = apis.init_track_model(cfg, device="cpu")
     assert type(model).__name__.lower() == name
     shipped = part_state(read_weights("shipped://motion"), "motion")
@@ -117,7 +119,7 @@ def test_our_tracker_in_a_stock_config(name):
         found.labels = torch.zeros(len(lefts), dtype=torch.long)
         model.detector.bbox_head.predict = lambda *args, **kwargs: [found]
         sample = apis.inference_mot(model, np.zeros((64, 64, 3), np.uint8), frame_id, 9)[0]
-        np.testing.assert_allclose(sample.pred_track_instances.bboxes, boxes, atol=0.5)
+        np.testing.assert_allclose(sample.pred_track_instances.bboxes, boxes, rtol=0, atol=pixels)
         return sample.pred_track_instances.instances_id.tolist()
 
     assert identities(0, 10, 200) == [1, 2]
