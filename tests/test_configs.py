@@ -111,6 +111,16 @@ def test_fine_tuning_moves_the_association_and_its_checkpoint_fits_the_default(
     assert moved == {"trunk", "encoder", "head", "motion"}
 
 
+@pytest.mark.parametrize("weights", [None, "shipped://motion"])
+def test_only_an_untrained_motion_term_is_guided(weights, monkeypatch):
+    options = {"model.guided_episodes": 2, "model.motion.weights": weights}
+    learner, guidance = MODELS.build(load_config("shipped/motion", options).model), []
+    monkeypatch.setattr(learner.rollout, "run", lambda _, guided: guidance.append(guided) or [])
+    for episode in (None, None, "first", None, "second", "third"):
+        learner(episodes=[episode])
+    assert guidance == [weights is None, weights is None, False]
+
+
 def test_the_colour_term_learns_what_motion_cannot_tell(tmp_path):
     root = str(write_scene(tmp_path / "a", length=30))
     cfg = load_config("shipped/colour", {"train_cfg.max_iters": 80, "model.batch_frames": 16})

@@ -43,15 +43,16 @@ class MotionLearner(EpisodeLearner):
         settings |= dict(label_length=label_length, prefer_older=prefer_older)
         self.rollout = RolloutTracker(**settings, taught=self.parts[self.taught_term])
         self.guided_episodes = guided_episodes
+        self._left_to_guide = 0  # a term that is resumed or fine-tuned can track already
 
     def mark_trained(self) -> None:
-        if self.taught_term in self.with_weights and not self.replay:
-            self.guided_episodes = 0  # resumed or fine-tuned: it can track already
+        if self.taught_term not in self.with_weights:
+            self._left_to_guide = self.guided_episodes
         super().mark_trained()
 
     def _frames_of(self, episode: "Episode") -> list[Example]:
-        self.guided_episodes -= 1
-        return self.rollout.run(episode, guided=self.guided_episodes >= 0)
+        self._left_to_guide -= 1
+        return self.rollout.run(episode, guided=self._left_to_guide >= 0)
 
     def _replay_losses(self, examples: list[Example]) -> dict[str, Tensor]:
         indices = (
