@@ -22,6 +22,10 @@ from hipwa_mmtrack.weights.files import FORMAT_KEY, FORMAT_VERSION
 class TrackingRunner(Runner):
     """A Runner whose checkpoints are whole or absent, carry a version, and run no code."""
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._saved: set[Path] = set()
+
     @classmethod
     def launch(cls, cfg: Config) -> "TrackingRunner":
         """Build a runner, as one of torchrun's ranks if that started this process."""
@@ -49,9 +53,20 @@ class TrackingRunner(Runner):
         self, out_dir: str, filename: str, *args: Any, meta: dict | None = None, **kwargs: Any
     ) -> None:
         meta = {**(meta or {}), FORMAT_KEY: str(FORMAT_VERSION)}
-        output = PartialFile(Path(out_dir, filename))
+        path = Path(out_dir, filename)
+        output = PartialFile(path)
         super().save_checkpoint(out_dir, output.partial_path.name, *args, meta=meta, **kwargs)
+        if path.exists() and path not in self._saved:
+            self._set_aside(path)
+        self._saved.add(path)
         output.finish(None)
+
+    def _set_aside(self, path: Path) -> None:
+        """Keep another run's checkpoint, whose name this run needs."""
+        folder = path.with_name(f"before_{self.timestamp}")
+        folder.mkdir(exist_ok=True)
+        self.logger.info(f"Moving the earlier {path.name} to {folder}")
+        path.rename(folder / path.name)
 
     def load_checkpoint(self, *args: Any, **kwargs: Any) -> dict:
         checkpoint = super().load_checkpoint(*args, **kwargs)

@@ -162,6 +162,16 @@ def test_a_run_that_dies_while_saving_resumes_from_the_last_whole_checkpoint(
     torch.testing.assert_close(train(config("killed"), resume="auto").model.state_dict(), whole)
 
 
+def test_a_second_run_in_a_folder_keeps_the_first_ones_checkpoint(scenes, tmp_path):
+    cfg = tiny_config(scenes, tmp_path, **{"train_cfg.max_iters": 1})
+    train(cfg.copy())
+    first = (tmp_path / "iter_1.pth").read_bytes()
+    cfg.load_from = str(tmp_path / "iter_1.pth")
+    second = train(cfg)
+    assert [path.read_bytes() for path in tmp_path.glob("before_*/*.pth")] == [first]
+    torch.testing.assert_close(read_weights(tmp_path / "iter_1.pth"), second.model.state_dict())
+
+
 def test_a_non_finite_loss_never_reaches_the_weights(scenes, trained, tmp_path, monkeypatch):
     def poisoned(model, inputs, data_samples):
         maps = model.detector.extract_feat(torch.cat(inputs) * torch.nan)
