@@ -14,7 +14,9 @@ from hipwa_mmtrack.datasets.simulated_detector import (
     BOX,
     FRAME,
     IDENTITY,
+    PERSISTENCE,
     jitter_boxes,
+    miss_objects,
     simulate_detections,
     warp_scores,
 )
@@ -71,6 +73,8 @@ class BoxVideos:
         simulated: How often detections are simulated although there are real ones.
         strides: The steps between an episode's frames, to draw from.
         noise: As for `simulate_detections`.
+        persistence: Likewise.
+        blinded: How often real detections lose the objects that are hidden past a random share.
     """
 
     def __init__(
@@ -83,8 +87,11 @@ class BoxVideos:
         simulated: float = 0.0,
         strides: Sequence[int] = (1, 1, 1, 2, 3, 5),
         noise: tuple[float, float] = (0.008, 0.05),
+        persistence: tuple[float, float] = PERSISTENCE,
+        blinded: float = 0.0,
     ) -> None:
-        self.simulated, self.strides, self.noise = simulated, strides, noise
+        self.simulated, self.strides, self.blinded = simulated, strides, blinded
+        self.noise, self.persistence = noise, persistence
         self.videos = []
         sequences = select_sequences(data_root, include)
         for sequence, truth in zip(sequences, read_objects(sequences, classes), strict=True):
@@ -121,9 +128,13 @@ class BoxVideos:
 
         truth, shown = _in_frames(video.truth, place)
         if video.detections is None or rng.random() < self.simulated:
-            rows = simulate_detections(truth, video.hidden[shown], self.noise, rng)
+            rows = simulate_detections(
+                truth, video.hidden[shown], self.noise, self.persistence, rng
+            )
         else:
             rows, _ = _in_frames(video.detections, place)
+            if self.blinded and rng.random() < self.blinded:
+                rows = miss_objects(rows, truth[video.hidden[shown] > rng.uniform(0.4, 0.95)])
             if rng.random() < 0.4:
                 rows = jitter_boxes(rows, log_uniform(rng, 0.004, 0.04), rng)
                 rows = rows[rng.random(len(rows)) > log_uniform(rng, 0.002, 0.1)]

@@ -8,10 +8,15 @@ from hipwa_mmtrack.models.hipwa.losses import UNASSOCIATED
 
 # Rows here are: frame, xyxy, score, identity.
 FRAME, BOX, SCORE, IDENTITY = 0, slice(1, 5), 5, 6
+PERSISTENCE = (0.2, 0.9)
 
 
 def simulate_detections(
-    truth: np.ndarray, hidden: np.ndarray, noise: tuple[float, float], rng: np.random.Generator
+    truth: np.ndarray,
+    hidden: np.ndarray,
+    noise: tuple[float, float],
+    persistence: tuple[float, float],
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """What one random detector would find.
 
@@ -19,6 +24,7 @@ def simulate_detections(
         truth: (N, 7) rows of an episode.
         hidden: (N,) the share of each object that cannot be seen.
         noise: The range of the edges' standard deviation for an object in full view, in box sizes.
+        persistence: As for `jitter_boxes`.
     """
     rows = truth.copy()
     # Scores sag as an object is hidden, and a detector loses it when they get low.
@@ -31,20 +37,33 @@ def simulate_detections(
     )
     rows[:, SCORE] = 1 / (1 + np.exp(-logits))
     spread = log_uniform(rng, *noise) * (1 + rng.uniform(1, 3) * hidden)
-    rows = jitter_boxes(rows, spread[:, None], rng)
+    rows = jitter_boxes(rows, spread[:, None], rng, persistence)
     found = rng.random(len(rows)) > log_uniform(rng, 0.002, 0.1)
     return np.concatenate([rows[found], _false_detections(truth, rng)])
 
 
 def jitter_boxes(
-    rows: np.ndarray, spread: float | np.ndarray, rng: np.random.Generator
+    rows: np.ndarray,
+    spread: float | np.ndarray,
+    rng: np.random.Generator,
+    persistence: tuple[float, float] = PERSISTENCE,
 ) -> np.ndarray:
-    """Shift each edge by noise with this standard deviation, in box sizes. It lingers in time."""
-    noise = _smooth_noise(rows, 4, rng.uniform(0.2, 0.9), rng) * spread * [1, 0.5, 1, 0.7]
+    """Shift each edge by noise with this standard deviation, in box sizes.
+
+    Args:
+        persistence: The range of the noise's correlation from one frame to the next.
+    """
+    noise = _smooth_noise(rows, 4, rng.uniform(*persistence), rng) * spread * [1, 0.5, 1, 0.7]
     rows = rows.copy()
     boxes = rows[:, BOX]
     boxes += np.tile(boxes[:, 2:] - boxes[:, :2], 2) * noise.clip(-0.45, 0.45)
     return rows
+
+
+def miss_objects(rows: np.ndarray, objects: np.ndarray) -> np.ndarray:
+    """The detections that are of none of these objects, each of which is a row of one frame."""
+    missed = set(map(tuple, objects[:, [FRAME, IDENTITY]].tolist()))
+    return rows[np.array([tuple(key) not in missed for key in rows[:, [FRAME, IDENTITY]]], bool)]
 
 
 def warp_scores(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

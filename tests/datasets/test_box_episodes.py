@@ -14,6 +14,15 @@ def test_real_detections_take_the_identity_of_the_box_that_they_show(tmp_path):
     assert video.detections[:, -1].tolist() == [9, -1, 0]
 
 
+def test_blinded_detections_miss_the_object_behind_and_no_other(tmp_path):
+    rows = ["1,1,10,10,40,80,1,1,1", "1,2,20,20,20,40,1,1,1", "1,3,200,20,20,40,1,1,1"]
+    write_rows(write_sequence(tmp_path / "a", rows, length=1) / "det" / "d.txt", rows)
+    videos = BoxVideos(str(tmp_path), detections="det/d.txt", blinded=0.5)
+    draws = [videos.draw(np.random.default_rng(seed), 1) for seed in range(20)]
+    assert {tuple(rows[:, -1]) for rows, _, _ in draws} == {(1, 2, 3), (1, 3)}
+    assert {tuple(truth[:, -1]) for _, truth, _ in draws} == {(1, 2, 3)}
+
+
 def test_episodes_keep_to_the_first_half_and_their_time_rises(tmp_path):
     write_sequence(tmp_path / "a", walker(range(1, 22), 1) + walker(range(22, 41), 2), length=40)
     episodes = BoxEpisodes(dict(a=dict(type="BoxVideos", data_root=str(tmp_path), half="train")))
