@@ -30,8 +30,8 @@ class Tracks:
     def estimates(self) -> "Tracks":
         """Where the objects are thought to be. Result files and videos hold these.
 
-        First come the same tracks with steadier boxes. Then come those that are hidden behind
-        them, with score 0 and index NO_DETECTION. A tracker with no estimator gives its tracks.
+        First come the same tracks with steadier boxes. Then come those that are briefly hidden or
+        missed, with score 0 and index NO_DETECTION. A tracker with no estimator gives its tracks.
         """
         return self if self._estimates is None else self._estimates
 

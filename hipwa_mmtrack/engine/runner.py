@@ -17,6 +17,7 @@ from hipwa_mmtrack.compat.cpu_ranks import start_cpu_ranks
 from hipwa_mmtrack.config import explaining_config_mistakes
 from hipwa_mmtrack.io.atomic import PartialFile
 from hipwa_mmtrack.weights.files import FORMAT_KEY, FORMAT_VERSION
+from hipwa_mmtrack.weights.migrations import upgrade_optimizer
 
 
 class TrackingRunner(Runner):
@@ -79,6 +80,7 @@ class TrackingRunner(Runner):
         planned = [copy.deepcopy(each.state_dict()) for each in schedulers]
         first_rates = [group["lr"] for group in self.optim_wrapper.param_groups]
         super().resume(filename, *args, **kwargs)
+        upgrade_optimizer(self.optim_wrapper.optimizer)
         if [each.end for each in schedulers] == [state["end"] for state in planned]:
             return
         for scheduler, state in zip(schedulers, planned, strict=True):

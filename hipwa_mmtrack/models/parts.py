@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from hipwa_mmtrack.compat.narrow_convolutions import unstride_narrow_convolutions
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.weights.files import read_weights
+from hipwa_mmtrack.weights.migrations import upgrade_part
 
 PartConfig = Mapping[str, Any] | None
 
@@ -91,16 +92,17 @@ class PartedModel(BaseModel):
         self.require_weights(*self.frozen)
         self.with_weights.update(self.parts)
 
-    def _load_from_state_dict(self, state: Mapping[str, Tensor], prefix: str, *args: Any) -> None:
+    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         # Every loader passes through here: torch's, the Runner's and the hosts'.
         held = {name: part_state(state, prefix + name) for name in self.parts}
-        held = {name: weights for name, weights in held.items() if weights}
+        held = {name: upgrade_part(name, weights) for name, weights in held.items() if weights}
         if not held:
             raise InputError(
                 f"the checkpoint does not fit the config: it holds no {' or '.join(self.parts)}"
             )
         for name, weights in held.items():
             _check_fit(self.parts[name], name, weights)
+            state.update({f"{prefix}{name}.{key}": value for key, value in weights.items()})
         self.with_weights.update(held)
         super()._load_from_state_dict(state, prefix, *args)
 
@@ -114,7 +116,7 @@ def part_state(state: Mapping[str, Tensor], name: str) -> dict[str, Tensor]:
 def load_part(part: nn.Module, name: str, path: str | Path) -> None:
     """Load a part from a file of whole parts, or from one of that part alone, as mmdet's are."""
     state = read_weights(path)
-    state = part_state(state, name) or state
+    state = upgrade_part(name, part_state(state, name) or state)
     _check_fit(part, name, state, source=str(path))
     part.load_state_dict(state, strict=False)
 

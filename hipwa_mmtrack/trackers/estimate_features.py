@@ -9,23 +9,29 @@ from hipwa_mmtrack.compiled import compiled
 from hipwa_mmtrack.trackers.motion_features import (
     OWN_REFERENCES,
     TRACK_FEATURES,
-    box_iou,
     half_log,
     reference_boxes,
     track_features,
 )
 from hipwa_mmtrack.trackers.motion_history import MIN_SIDE, STEADY_FIT
+from hipwa_mmtrack.trackers.overlaps import box_iou, covered_share
+from hipwa_mmtrack.trackers.track_record import RECORD_FEATURES, record_features
 from hipwa_mmtrack.tracks import NO_DETECTION
 
 # A track with no box to show counts as hidden if shown boxes cover this share of its forecast.
-# So nothing is reported where an object has left, or in a frame with no detections.
 _MIN_COVER = 0.4
+# Otherwise the detector may have missed it for up to this many seconds, unless it is within this
+# many of its widths of the scene's edge. There it has more likely left.
+_MAX_MISS, _MIN_MARGIN = 0.34, 0.5
+# A track is carried for this many times its proof at most, since false ones have little.
+_CARRY = 2.0
 
 # Where each kind of feature starts.
 _TRACK = 4 * OWN_REFERENCES
 _COVERS = _TRACK + TRACK_FEATURES
 _REST = _COVERS + 12
-FEATURE_COUNT = _REST + 7
+_RECORD = _REST + 7
+FEATURE_COUNT = _RECORD + RECORD_FEATURES
 
 
 class Subjects(NamedTuple):
@@ -51,6 +57,7 @@ class Subjects(NamedTuple):
 def find_subjects(
     state: np.ndarray,
     forecasts: np.ndarray,
+    extent: np.ndarray,
     weak_for: np.ndarray,
     boxes: np.ndarray,
     quality: np.ndarray,
@@ -62,16 +69,19 @@ def find_subjects(
     """The fields of `Subjects`, once the histories have taken the frame's N detections.
 
     Args:
+        extent: As in `MotionHistory`.
         weak_for: (T,) from `Roster.weak_for`.
         owners: (N,) the track that took each detection, or -1.
         shown: The detections that are shown, in the order to give their tracks.
         step: The seconds since the last frame.
     """
-    rows, columns, anchors = _choose(state, forecasts, weak_for, boxes, owners, shown)
-    gaps = np.empty(len(state))
+    gaps, heights = np.empty(len(state)), np.empty(len(state))
     for row, track in enumerate(state):
         gaps[row] = time - track["last_time"]
+        heights[row] = max(track["mean"][STEADY_FIT, 3] - track["mean"][STEADY_FIT, 1], MIN_SIDE)
+    rows, columns, anchors = _choose(state, forecasts, extent, gaps, weak_for, boxes, owners, shown)
     references, of_tracks = reference_boxes(state, forecasts), track_features(state, gaps, step)
+    of_records = record_features(state["record"], heights)
 
     offsets = np.empty((len(rows), OWN_REFERENCES, 4), np.float32)
     features = np.zeros((len(rows), FEATURE_COUNT), np.float32)
@@ -88,9 +98,11 @@ def find_subjects(
                 out[4 * index + kind] = _soften(10 * offsets[place, index, kind])
         for index in range(TRACK_FEATURES):
             out[_TRACK + index] = of_tracks[row, index]
+        for index in range(RECORD_FEATURES):
+            out[_RECORD + index] = of_records[row, index]
 
         for column, box in enumerate(boxes):
-            owner, share = owners[column], _covered_share(anchor, box)
+            owner, share = owners[column], covered_share(anchor, box)
             if share == 0 or owner == row:
                 continue
             # A box of no track, or of a newer one, may be the hidden object itself.
@@ -117,6 +129,8 @@ def find_subjects(
 def _choose(
     state: np.ndarray,
     forecasts: np.ndarray,
+    extent: np.ndarray,
+    gaps: np.ndarray,
     weak_for: np.ndarray,
     boxes: np.ndarray,
     owners: np.ndarray,
@@ -131,7 +145,7 @@ def _choose(
 
     count = len(shown)
     for row, track in enumerate(state):
-        if is_shown[row] or weak_for[row] == np.inf:
+        if is_shown[row] or weak_for[row] > _CARRY * track["record"]["proof"]:
             continue
         # The forecast's size would shrink on, as the last boxes did while they were being hidden.
         forecast, mean = forecasts[row, STEADY_FIT], track["mean"][STEADY_FIT]
@@ -140,20 +154,17 @@ def _choose(
             anchors[count, axis], anchors[count, axis + 2] = centre - side / 2, centre + side / 2
         cover = 0.0
         for column in shown:
-            cover += _covered_share(anchors[count], boxes[column])
-        if cover > _MIN_COVER:
+            cover += covered_share(anchors[count], boxes[column])
+        if cover > _MIN_COVER or (gaps[row] < _MAX_MISS and _well_inside(anchors[count], extent)):
             rows[count] = row
             count += 1
     return rows[:count], columns[:count], anchors[:count]
 
 
 @compiled
-def _covered_share(box: np.ndarray, other: np.ndarray) -> float:
-    width = min(box[2], other[2]) - max(box[0], other[0])
-    height = min(box[3], other[3]) - max(box[1], other[1])
-    if width <= 0 or height <= 0:
-        return 0.0
-    return width * height / ((box[2] - box[0]) * (box[3] - box[1]))
+def _well_inside(box: np.ndarray, extent: np.ndarray) -> bool:
+    room = min(box[0] - extent[0], box[1] - extent[1], extent[2] - box[2], extent[3] - box[3])
+    return room > _MIN_MARGIN * (box[2] - box[0])
 
 
 @compiled

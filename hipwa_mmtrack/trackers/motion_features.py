@@ -7,6 +7,7 @@ import numpy as np
 
 from hipwa_mmtrack.compiled import compiled
 from hipwa_mmtrack.trackers.motion_history import MIN_SIDE, STEADY_FIT, MotionHistory
+from hipwa_mmtrack.trackers.overlaps import box_iou
 
 # Each detection is paired with this many tracks at most.
 _NEAREST = 6
@@ -225,11 +226,3 @@ def track_features(state: np.ndarray, gaps: np.ndarray, step: float) -> np.ndarr
 @compiled
 def half_log(value: float, low: float, high: float) -> float:
     return math.log(min(max(value, low), high)) / 2
-
-
-@compiled
-def box_iou(a: np.ndarray, b: np.ndarray) -> float:
-    width = max(min(a[2], b[2]) - max(a[0], b[0]), 0)
-    height = max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    areas = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1])
-    return width * height / max(areas - width * height, 1e-9)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from hipwa_mmtrack.compiled import compiled
+from hipwa_mmtrack.trackers.track_record import GUESSES, RECORD, add_to_record
 
 # Each track keeps one straight-line fit of its box over time per time scale, in seconds. The short
 # ones follow a dancer's turns, and the long ones carry a walker through an occlusion.
@@ -35,15 +36,21 @@ _STATE = np.dtype(
         ("last_quality", float, (3,)),  # from `detection_quality`
         ("mean_quality", float, (3,)),
         ("surprise", float, (4,)),  # the mean error of the steady fit's forecasts, in box sizes
+        ("record", RECORD),
     ]
 )
 
 
 class MotionHistory:
-    """One row of state for each track. Boxes are xyxy in the newest frame's pixels."""
+    """One row of state for each track. Boxes are xyxy in the newest frame's pixels.
+
+    Attributes:
+        extent: The box around all that tracks have taken, which stands in for the image's edges.
+    """
 
     def __init__(self) -> None:
         self.state = np.zeros(0, _STATE)
+        self.extent = np.array([np.inf, np.inf, -np.inf, -np.inf])
 
     def keep(self, rows: np.ndarray) -> None:
         self.state = self.state[rows]
@@ -70,6 +77,7 @@ class MotionHistory:
         new["first_time"] = new["last_time"] = time
         new["hits"] = 1
         new["last_quality"] = new["mean_quality"] = quality
+        new["record"]["best_score"] = quality[:, 0]
         self.state = np.concatenate([self.state, new], dtype=_STATE)
 
     def observe(
@@ -78,10 +86,18 @@ class MotionHistory:
         boxes: np.ndarray,
         quality: np.ndarray,
         forecasts: np.ndarray,
+        probabilities: np.ndarray,
         time: float,
+        step: float,
     ) -> None:
-        """Add each of N boxes to the track in (N,) `owners`, where that is not -1."""
-        _observe(self.state, owners, boxes, quality, forecasts, float(time))
+        """Add each of N boxes to the track in (N,) `owners`, where that is not -1.
+
+        Args:
+            probabilities: (T, N) how likely each match was.
+            step: The seconds since the last frame.
+        """
+        found = owners, boxes, quality, forecasts, probabilities
+        _observe(self.state, self.extent, *found, float(time), float(step))
 
 
 @compiled
@@ -101,17 +117,30 @@ def _forecast(state: np.ndarray, time: float) -> np.ndarray:
 @compiled
 def _observe(
     state: np.ndarray,
+    extent: np.ndarray,
     owners: np.ndarray,
     boxes: np.ndarray,
     quality: np.ndarray,
     forecasts: np.ndarray,
+    probabilities: np.ndarray,
     time: float,
+    step: float,
 ) -> None:
+    errors = np.empty((GUESSES, 4))
     for column, row in enumerate(owners):
         if row < 0:
             continue
         track, box = state[row], boxes[column]
         gap, trust = time - track["last_time"], _trust(quality[column, 0])
+
+        for edge in range(4):
+            size = max(box[edge % 2 + 2] - box[edge % 2], MIN_SIDE)
+            last, usual = track["recent"][0, edge], track["mean"][-1, edge]
+            guesses = last, forecasts[row, 1, edge], forecasts[row, -1, edge], usual
+            for index, guess in enumerate(guesses):
+                errors[index, edge] = (box[edge] - guess) / size
+        score, probability = quality[column, 0], probabilities[row, column]
+        add_to_record(track["record"], errors, score, probability, gap, step)
 
         # Weighted least squares, updated in place. Fading is capped, so that a fit still has a
         # direction after a long gap and at a low frame rate.
@@ -135,6 +164,9 @@ def _observe(
             for age in range(_RECENT_BOXES - 1, 0, -1):
                 track["recent"][age, edge] = track["recent"][age - 1, edge]
             track["recent"][0, edge] = box[edge]
+        for axis in range(2):
+            extent[axis] = min(extent[axis], box[axis])
+            extent[axis + 2] = max(extent[axis + 2], box[axis + 2])
         for kind, value in enumerate(quality[column]):
             track["mean_quality"][kind] += rate * (value - track["mean_quality"][kind])
             track["last_quality"][kind] = value

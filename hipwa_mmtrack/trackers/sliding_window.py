@@ -167,7 +167,7 @@ class SlidingWindowTracker:
 
         owners = np.full(len(kept), -1)
         owners[columns] = rows
-        self._history.observe(owners, boxes, quality, forecasts, time)
+        self._history.observe(owners, boxes, quality, forecasts, probabilities, time, roster.step)
         if len(born := ((owners < 0) & (quality[:, 0] > self.birth_score)).nonzero()[0]):
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
         if tokens is not None:
@@ -182,7 +182,7 @@ class SlidingWindowTracker:
         tracks = Tracks(ids[shown], boxes[shown], quality[shown, 0], labels[shown], order[shown])
         if self.estimator is None or not self.estimate_boxes or not len(shown):
             return tracks
-        histories = self._history.state, self._history.forecast(time)
+        histories = self._history.state, self._history.forecast(time), self._history.extent
         found = boxes, quality, owners, shown
         weak_for = roster.weak_for(self.weak_seconds)
         subjects = Subjects(*find_subjects(*histories, weak_for, *found, roster.time, roster.step))

@@ -17,7 +17,7 @@ from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.atomic import PartialFile
 
 FORMAT_KEY = "hipwa_format"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED_PREFIX = "shipped://"
 HUB_PREFIX = "hf://"
 # The unpickler reads any bytes as instructions, so a wrong file fails in many ways.

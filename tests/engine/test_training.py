@@ -132,10 +132,10 @@ def test_a_damaged_checkpoint_gets_one_line(tmp_path, name, content):
 
 def test_a_checkpoint_carries_its_format_and_a_later_one_is_refused(trained, tmp_path):
     checkpoint = torch.load(trained)
-    assert checkpoint["meta"]["hipwa_format"] == "1"
-    checkpoint["meta"]["hipwa_format"] = "2"
+    assert checkpoint["meta"]["hipwa_format"] == "2"
+    checkpoint["meta"]["hipwa_format"] = "3"
     torch.save(checkpoint, tmp_path / "later.pth")
-    with pytest.raises(InputError, match="format 2: upgrade"):
+    with pytest.raises(InputError, match="format 3: upgrade"):
         read_weights(tmp_path / "later.pth")
 
 

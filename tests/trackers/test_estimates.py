@@ -44,6 +44,35 @@ def test_nothing_is_made_up_in_plain_view_or_against_the_users_wish(arguments):
         assert tracks.estimates.ids.tolist() == tracks.ids.tolist()
 
 
+def missed_in_the_open(margin, seen=60, score=0.92, others=True):
+    """For how many frames a walker is reported after its last detection, this far from the edge."""
+    tracker = SlidingWindowTracker()
+    corners = [[0, 100 - margin, 40, 210 - margin, 0.95, 0], [900, 400, 940, 510, 0.95, 0]]
+    for step in range(seen):
+        tracker.update(np.array([*corners, [*walker(step)[:4], score, 0]]))
+    count = 0
+    for step in range(seen, seen + 30):
+        estimates = tracker.update(np.array(corners)[: 2 * others]).estimates
+        for box in estimates.boxes[estimates.scores == 0]:
+            assert iou(box, np.array(walker(step)[:4])) > 0.7
+            count += 1
+    return count
+
+
+def test_a_miss_in_the_open_is_bridged_for_a_third_of_a_second_at_most():
+    assert 2 <= missed_in_the_open(margin=100) <= 10
+
+
+def test_no_miss_is_bridged_at_the_scenes_edge_or_in_a_frame_with_no_detections():
+    assert missed_in_the_open(margin=15) == 0
+    assert missed_in_the_open(margin=100, others=False) == 0
+
+
+def test_a_track_that_has_proved_little_is_not_carried():
+    # Twice its proof is 2 * 7 * 0.7**8 = 0.8 of a frame.
+    assert missed_in_the_open(margin=100, seen=8, score=0.7) == 0
+
+
 def test_the_estimator_changes_neither_identities_nor_the_detections_boxes():
     for tracks, plain in zip(passing(), passing(estimate_boxes=False), strict=True):
         assert plain.estimates is plain
@@ -78,4 +107,5 @@ def test_gains_and_losses_worked_out_by_hand():
     wanted = torch.tensor([[0.1, -0.1, 0.1, -0.5], [np.nan] * 4])
     losses = estimator.loss(features, offsets, wanted)
     assert losses["loss_box"] == pytest.approx(10 * (0.6 / 4) * (0.1 + 0.5) / 2)
+    assert losses["loss_pull"] == pytest.approx(0.1**2 + 0.2**2)
     assert losses["loss_overlap"] == pytest.approx(-(np.log(0.75) + 3 * np.log(0.25)) / 4)

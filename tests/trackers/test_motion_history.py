@@ -10,6 +10,7 @@ from hipwa_mmtrack.trackers.quality import detection_quality
 
 BOX = np.array([[100.0, 50, 140, 150]])
 QUALITY = np.array([[0.9, 0, 0]])
+SURE = np.ones((1, 1), np.float32)
 
 
 def walked(times, scale=1.0):
@@ -18,7 +19,8 @@ def walked(times, scale=1.0):
     history.start(BOX * scale, QUALITY, 0)
     for time in times:
         box = (BOX + 60 * time * np.array([1, 0, 1, 0])) * scale
-        history.observe(np.array([0]), box, QUALITY, history.forecast(time), time)
+        step = time - history.state["last_time"][0]
+        history.observe(np.array([0]), box, QUALITY, history.forecast(time), SURE, time, step)
     return history
 
 

@@ -42,17 +42,12 @@ class BoxEstimator(nn.Module):
             (M, 4) shifts of the anchors' edges, in their sizes; and (M,) logits of the IoU that
             the boxes are then expected to have with their objects.
         """
-        hidden = features
-        for layer in self.embed:
-            hidden = layer.forward(hidden).relu_()
-        output = self.output.forward(hidden).float()
-        shifts = (output[:, 1:] * offsets.flatten(1)) @ self.to_edges
-        return shifts.clamp(-_MAX_SHIFT, _MAX_SHIFT), output[:, 0]
+        return self._blend(features, offsets)[:2]
 
     def loss(self, features: Tensor, offsets: Tensor, wanted: Tensor) -> dict[str, Tensor]:
         """`wanted` holds the (M, 4) shifts to the true boxes, or NaN where there is no object."""
         with torch.autocast(features.device.type, enabled=False):
-            shifts, logits = self(features, offsets)
+            shifts, logits, pulls = self._blend(features, offsets)
             exists, wanted = ~wanted[:, 0].isnan(), wanted.nan_to_num()
             anchor = shifts.new_tensor([0, 0, 1, 1])
             boxes, true_boxes = anchor + shifts.detach(), anchor + wanted
@@ -62,4 +57,15 @@ class BoxEstimator(nn.Module):
             return dict(
                 loss_box=10 * errors.mean(),
                 loss_overlap=F.binary_cross_entropy_with_logits(logits, overlaps),
+                # Long pulls that cancel out in training fail to on a fast object.
+                loss_pull=pulls.square().sum(1).mean(),
             )
+
+    def _blend(self, features: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """As `forward`, and also how far each reference pulls the centre and the size."""
+        hidden = features
+        for layer in self.embed:
+            hidden = layer.forward(hidden).relu_()
+        output = self.output.forward(hidden).float()
+        pulls = output[:, 1:] * offsets.flatten(1)
+        return (pulls @ self.to_edges).clamp(-_MAX_SHIFT, _MAX_SHIFT), output[:, 0], pulls
