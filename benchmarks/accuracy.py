@@ -52,7 +52,7 @@ Column = dict[str, Result]
 
 
 def ablations() -> Settings:
-    """The default, and each addition switched off."""
+    """The default, each addition switched off, and a detector whose scores run low."""
     birth_score = Ours("default").tracker.model.tracker.birth_score
     with_frames: Settings = {
         "appearance": WITHOUT_APPEARANCE,
@@ -69,10 +69,13 @@ def ablations() -> Settings:
         "hidden-tracks": {"model.tracker.hidden_threshold": 1},
         "estimates": {"model.tracker.estimate_boxes": False},
     }
-    return {"default": OURS["default"]} | {
+    without: Settings = {
         f"no-{key}": dict(options, name=f"without {key.replace('-', ' ')}")
         for key, options in changes.items()
     }
+    low = dict(name="with every score times 0.7", score_scale=0.7)
+    unstretched = low | {"name": "the same, without the stretch", "model.tracker.max_stretch": 1}
+    return {"default": OURS["default"], **without, "low-scores": low, "no-stretch": unstretched}
 
 
 def choose_contenders(args: argparse.Namespace) -> dict[str, Contender]:

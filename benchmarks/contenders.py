@@ -67,6 +67,7 @@ class Ours(Contender):
         config: str | None = None,
         checkpoint: str | None = None,
         knows_frame_rate: bool = True,
+        score_scale: float = 1.0,
         needs_frames: bool = False,
         **cfg_options: Any,
     ) -> None:
@@ -74,14 +75,15 @@ class Ours(Contender):
         self.tracker = Tracker(
             config=config, checkpoint=checkpoint, device="cpu", cfg_options=cfg_options
         )
-        self.knows_frame_rate = knows_frame_rate
+        self.knows_frame_rate, self.score_scale = knows_frame_rate, score_scale
         self.needs_frames = needs_frames or getattr(self.tracker.model.tracker, "motion", 0) is None
 
     def _start(self, frame_rate: float, has_frames: bool) -> None:
         self.tracker.reset(frame_rate if self.knows_frame_rate else None)
 
     def update(self, detections: np.ndarray, image: np.ndarray | None) -> Tracks:
-        return self._timed(self.tracker.update, detections, image).estimates
+        scaled = detections * [1, 1, 1, 1, self.score_scale, 1]
+        return self._timed(self.tracker.update, scaled, image).estimates
 
 
 def use_one_thread() -> None:

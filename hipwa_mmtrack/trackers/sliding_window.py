@@ -29,8 +29,11 @@ from hipwa_mmtrack.trackers.motion_history import MotionHistory
 from hipwa_mmtrack.trackers.pair_probabilities import pair_probabilities
 from hipwa_mmtrack.trackers.quality import detection_quality
 from hipwa_mmtrack.trackers.roster import Roster, ShowRule
+from hipwa_mmtrack.trackers.score_stretch import ScoreStretch
 from hipwa_mmtrack.trackers.token_window import TokenWindow
 from hipwa_mmtrack.tracks import Tracks
+
+_BIRTH_SCORE = 0.65
 
 
 @MODELS.register_module()
@@ -49,7 +52,8 @@ class SlidingWindowTracker:
             it gives fewer wrong matches, and more broken tracks.
         min_score: Detections at or below this are ignored.
         birth_score: Detections at or below this may continue a track, but not start one. Raising
-            it gives fewer false tracks, and later true ones.
+            it gives fewer false tracks, and later true ones. The default is held against the
+            stretched scores, and any other value against the detector's own.
         confirm_score: Detections above this are always shown, as are all that start a track in a
             video's first frame. A track that has not been shown yet is dropped at its first miss.
         show_threshold: Any other detection is shown if it continues a track, and the networks
@@ -74,6 +78,8 @@ class SlidingWindowTracker:
         estimate_boxes: Whether to use it.
         hidden_threshold: A hidden track is estimated if its box is expected to overlap its object
             by more than this IoU. With 1, none is.
+        max_stretch: Until a detection scores 0.9, the scores are stretched towards that, by this
+            factor at most. So by default nothing starts a track that is likelier false than real.
     """
 
     head: GlobalAssociationHead | None = field(default=None, repr=False)
@@ -81,7 +87,7 @@ class SlidingWindowTracker:
     window: int = 24
     match_threshold: float = 0.25
     min_score: float = 0.1
-    birth_score: float = 0.65
+    birth_score: float = _BIRTH_SCORE
     confirm_score: float = 0.9
     show_threshold: float = 0.5
     lost_seconds: float | None = 2.0
@@ -98,6 +104,7 @@ class SlidingWindowTracker:
     estimator: BoxEstimator | None = field(default=None, repr=False)
     estimate_boxes: bool = True
     hidden_threshold: float = 0.45
+    max_stretch: float = 1.3
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -108,6 +115,8 @@ class SlidingWindowTracker:
             raise InputError(f"the window must be at least 2 frames, not {self.window}")
         if not isinstance(self.context_step, Integral) or self.context_step < 1:
             raise InputError(f"context_step must be a whole number from 1, not {self.context_step}")
+        if self.max_stretch is None or not 1 <= self.max_stretch < math.inf:
+            raise InputError(f"max_stretch must be a number from 1, not {self.max_stretch}")
         if self.head is None and self.motion is None:
             self.motion, self.estimator = MotionTerm().eval(), BoxEstimator().eval()
             load_part(self.motion, "motion", "shipped://motion")
@@ -120,6 +129,7 @@ class SlidingWindowTracker:
         self._roster = Roster()
         self._history = MotionHistory()
         self._camera = CameraMotion()
+        self._stretch = ScoreStretch(self.max_stretch)
         self._tokens: TokenWindow | None = None
         self._colours: ColourMemory | None = None
 
@@ -148,7 +158,9 @@ class SlidingWindowTracker:
         order = rank_detections(detections, self.min_score)
         kept = detections[order].astype(float, copy=False)
         boxes, labels = kept[:, :4].copy(), kept[:, 5].astype(np.int64)
-        quality = detection_quality(kept)
+        if len(kept):
+            self._stretch.update(kept[0, 4])
+        quality = detection_quality(kept, self._stretch.factor)
         tokens = encode(kept) if encode is not None and len(kept) else None
         signatures = None
         if self.colour is not None and image is not None and len(kept):
@@ -168,7 +180,7 @@ class SlidingWindowTracker:
         owners = np.full(len(kept), -1)
         owners[columns] = rows
         self._history.observe(owners, boxes, quality, forecasts, probabilities, time, roster.step)
-        if len(born := ((owners < 0) & (quality[:, 0] > self.birth_score)).nonzero()[0]):
+        if len(born := ((owners < 0) & (quality[:, 0] > self._strong_score())).nonzero()[0]):
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
         if tokens is not None:
             self._token_window().assign(np.where(self._in_clear_view(quality), owners, -1))
@@ -179,7 +191,7 @@ class SlidingWindowTracker:
 
         shown = ids.nonzero()[0]
         shown = shown[order[shown].argsort()]
-        tracks = Tracks(ids[shown], boxes[shown], quality[shown, 0], labels[shown], order[shown])
+        tracks = Tracks(ids[shown], boxes[shown], kept[shown, 4], labels[shown], order[shown])
         if self.estimator is None or not self.estimate_boxes or not len(shown):
             return tracks
         histories = self._history.state, self._history.forecast(time), self._history.extent
@@ -230,11 +242,16 @@ class SlidingWindowTracker:
         matching, real = pair_probabilities(logits, *pairs[:2], same_class.shape[::-1])
         return matching, real
 
+    def _strong_score(self) -> float:
+        """`birth_score` among the stretched scores. One that was chosen suits its detector."""
+        chosen = self.birth_score != _BIRTH_SCORE
+        return self.birth_score * (self._stretch.factor if chosen else 1)
+
     def _in_clear_view(self, quality: np.ndarray) -> np.ndarray:
         """(N,) which detections' appearance to go by. With no motion term, there is no choice."""
         if self.motion is None:
             return np.ones(len(quality), bool)
-        return (quality[:, 0] > self.birth_score) & (quality[:, 1] < self.clear_overlap)
+        return (quality[:, 0] > self._strong_score()) & (quality[:, 1] < self.clear_overlap)
 
     def _pair_logits(self, pairs: Pairs, signatures: Signatures | None) -> np.ndarray:
         """(E, 3), by motion and then by colour."""
@@ -297,7 +314,6 @@ class SlidingWindowTracker:
                 memory.keep(kept)
 
     def _record(self, owners: np.ndarray, quality: np.ndarray, real: np.ndarray) -> np.ndarray:
-        rule = ShowRule(
-            self.birth_score, self.confirm_score, self.show_threshold, self.weak_seconds
-        )
+        confirm_score = self.confirm_score * self._stretch.factor
+        rule = ShowRule(self._strong_score(), confirm_score, self.show_threshold, self.weak_seconds)
         return self._roster.record(owners, quality, real, rule)
