@@ -6,7 +6,6 @@ model = dict(
     motion=dict(weights="shipped://motion"),
     colour=dict(type="ColourTerm"),
     tracker=dict(lost_seconds=4, colour_weight=1),
-    guided_episodes=0,
     label_length=60,
     prefer_older=True,
 )

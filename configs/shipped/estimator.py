@@ -1,11 +1,10 @@
 # The shipped box estimator: the motion term's episodes, tracked with the default settings.
-_base_ = "motion.py"
+_base_ = "../_base_/shipped_episodes.py"
 
 model = dict(
     type="EstimatorLearner",
-    motion=dict(weights="shipped://motion"),
+    motion=dict(type="MotionTerm", weights="shipped://motion"),
     estimator=dict(type="BoxEstimator"),
-    tracker=dict(_delete_=True),
 )
 
 _first_halves = dict(type="BoxVideos", half="train")
