@@ -1,6 +1,7 @@
 """Compiling loops over boxes. For a few boxes, a call into NumPy costs more than its arithmetic."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -25,3 +26,26 @@ def compiled(function: Function, **options: Any) -> Function:
 def compiled_sum(function: Function) -> Function:
     """As `compiled`, but free to add in any order, which lets a sum use vector instructions."""
     return compiled(function, fastmath={"reassoc", "contract"})
+
+
+def compiled_tuple(function: Function) -> Function:
+    """As `compiled`, for a function that returns arrays in a tuple, and that only Python calls.
+
+    If Ctrl-C comes while numba builds that tuple, it is buried under one or more `SystemError`s,
+    and the outputs would be left as after a crash.
+    """
+    loop = compiled(function)
+
+    @wraps(function)
+    def interruptible(*args: Any) -> Any:
+        try:
+            return loop(*args)
+        except SystemError as error:
+            cause = error.__cause__
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            raise
+
+    return cast(Function, interruptible)

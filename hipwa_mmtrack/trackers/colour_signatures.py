@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hipwa_mmtrack.compiled import compiled
+from hipwa_mmtrack.compiled import compiled_tuple
 
 STRIPES = 8
 _LIGHTNESS_BINS, _CHROMA_BINS = 9, 5
@@ -65,7 +65,7 @@ def colour_signatures(image: np.ndarray, detections: np.ndarray) -> Signatures:
     return Signatures(*_histograms(lab.reshape(pixels.shape), weights, *_BIN_PLACES))
 
 
-@compiled
+@compiled_tuple
 def _sampling_grids(
     detections: np.ndarray, height: int, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -101,7 +101,7 @@ def _sampling_grids(
     return rows, columns, weights
 
 
-@compiled
+@compiled_tuple
 def _histograms(
     lab: np.ndarray, weights: np.ndarray, lightness_places: np.ndarray, chroma_places: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

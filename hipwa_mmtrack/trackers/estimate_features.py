@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hipwa_mmtrack.compiled import compiled
+from hipwa_mmtrack.compiled import compiled, compiled_tuple
 from hipwa_mmtrack.trackers.motion_features import (
     OWN_REFERENCES,
     TRACK_FEATURES,
@@ -53,7 +53,7 @@ class Subjects(NamedTuple):
     features: np.ndarray
 
 
-@compiled
+@compiled_tuple
 def find_subjects(
     state: np.ndarray,
     forecasts: np.ndarray,

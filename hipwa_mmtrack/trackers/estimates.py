@@ -5,7 +5,7 @@ import math
 import numpy as np
 import torch
 
-from hipwa_mmtrack.compiled import compiled
+from hipwa_mmtrack.compiled import compiled_tuple
 from hipwa_mmtrack.models.hipwa.estimator import BoxEstimator
 from hipwa_mmtrack.trackers.estimate_features import Subjects
 from hipwa_mmtrack.tracks import NO_DETECTION, Tracks
@@ -34,7 +34,7 @@ def estimate_tracks(
     return Tracks(*_report(*kept, *answers))
 
 
-@compiled
+@compiled_tuple
 def _report(
     roster: np.ndarray,
     rows: np.ndarray,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hipwa_mmtrack.compiled import compiled
+from hipwa_mmtrack.compiled import compiled, compiled_tuple
 from hipwa_mmtrack.trackers.motion_history import MIN_SIDE, STEADY_FIT, MotionHistory
 from hipwa_mmtrack.trackers.overlaps import box_iou
 
@@ -70,7 +70,7 @@ def candidate_pairs(
     return Pairs(tracks, detections, features)
 
 
-@compiled
+@compiled_tuple
 def _nearest_tracks(
     state: np.ndarray,
     gaps: np.ndarray,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hipwa_mmtrack.compiled import compiled
+from hipwa_mmtrack.compiled import compiled, compiled_tuple
 
 _UNCONFIRMED = 0
 # A frame often falls on a time limit itself, where the rounding of clocks must not decide.
@@ -113,7 +113,7 @@ def _lately_strong(track: np.void, time: float, weak_seconds: float) -> bool:
     return time - track["last_strong"] <= weak_seconds + _CLOCK_SLACK
 
 
-@compiled
+@compiled_tuple
 def _record(
     tracks: np.ndarray,
     owners: np.ndarray,
