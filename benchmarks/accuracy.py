@@ -66,6 +66,7 @@ def ablations() -> Settings:
         **{key: dict(options, needs_frames=True) for key, options in with_frames.items()},
         "weak-detections": {"model.tracker.min_score": birth_score},
         "frame-rate": dict(knows_frame_rate=False),
+        "doubt-of-growth": {"model.tracker.growth_weight": 0},
         "hidden-tracks": {"model.tracker.hidden_threshold": 1},
         "estimates": {"model.tracker.estimate_boxes": False},
     }

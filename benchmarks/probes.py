@@ -32,7 +32,9 @@ UPDATE_STAGES = {
         f"trackers.motion_history.MotionHistory.{name}"
         for name in ("forecast", "observe", "move_with_camera")
     ],
-    "motion features": ["trackers.sliding_window.candidate_pairs"],
+    "motion features": [
+        f"trackers.sliding_window.{name}" for name in ("candidate_pairs", "sudden_growth")
+    ],
     "motion and colour networks": ["trackers.sliding_window.SlidingWindowTracker._ask"],
     "matching": ["trackers.sliding_window.match"],
     "box estimator": [

@@ -1,6 +1,9 @@
 # The episodes of boxes, and the schedule, that the shipped terms and the estimator start from.
 _base_ = "runtime.py"
 
+# The shipped weights learned from tracks that did not doubt sudden growth.
+model = dict(tracker=dict(growth_weight=0))
+
 _real = dict(type="BoxVideos", detections="det/yolox.txt")
 train_dataloader = dict(
     batch_size=1,

@@ -30,6 +30,7 @@ from hipwa_mmtrack.trackers.pair_probabilities import pair_probabilities
 from hipwa_mmtrack.trackers.quality import detection_quality
 from hipwa_mmtrack.trackers.roster import Roster, ShowRule
 from hipwa_mmtrack.trackers.score_stretch import ScoreStretch
+from hipwa_mmtrack.trackers.sudden_growth import sudden_growth
 from hipwa_mmtrack.trackers.token_window import TokenWindow
 from hipwa_mmtrack.tracks import Tracks
 
@@ -80,6 +81,8 @@ class SlidingWindowTracker:
             by more than this IoU. With 1, none is.
         max_stretch: Until a detection scores 0.9, the scores are stretched towards that, by this
             factor at most. So by default nothing starts a track that is likelier false than real.
+        growth_weight: How much a detection above `birth_score` loses from its logit for being
+            suddenly taller than the track, in a scene whose heights are steady.
     """
 
     head: GlobalAssociationHead | None = field(default=None, repr=False)
@@ -105,6 +108,7 @@ class SlidingWindowTracker:
     estimate_boxes: bool = True
     hidden_threshold: float = 0.45
     max_stretch: float = 1.3
+    growth_weight: float = 1.0
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -235,6 +239,11 @@ class SlidingWindowTracker:
         time = self._roster.time
         pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, time)
         logits = self._pair_logits(pairs, signatures)
+        if self.growth_weight:
+            growth = sudden_growth(self._history.state, forecasts, boxes, *pairs[:2], time)
+            # A weak box cannot start a track of its own, so refusing it would only lose it.
+            growth *= quality[pairs.detections, 0] > self._strong_score()
+            logits[:, :2] -= self.growth_weight * growth[:, None]
         if tokens is not None:
             trusted = has_tokens.numpy()[:, None] & self._in_clear_view(quality)
             term = self.appearance_weight * (appearance.numpy() + self.appearance_offset) * trusted

@@ -11,7 +11,7 @@ import numpy as np
 from hipwa_mmtrack.compiled import compiled
 
 # Each box is compared with the last one, a quick and a slow forecast, and the slowest mean.
-GUESSES = 4
+GUESSES, SLOW_FORECAST = 4, 2
 # The errors' running means keep this share of their weight at each detection.
 _ERROR_FADE = 0.96
 # In box sizes. Smaller errors are all alike.
