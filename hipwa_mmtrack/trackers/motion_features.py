@@ -64,9 +64,10 @@ def candidate_pairs(
     features = _features(
         state, gaps, forecasts, steady + common, boxes, sizes, quality, tracks, detections
     )
-    # A signed logarithm: fine near zero, where most of the evidence is.
+    # The shifts' arcsinh is a signed logarithm: fine near zero, where most of the evidence is.
+    # NumPy's own is many times slower than its log, on processors without AVX-512.
     shifts = features[:, :_OVERLAPS]
-    np.arcsinh(shifts, out=shifts)
+    np.log(shifts, out=shifts)
     return Pairs(tracks, detections, features)
 
 
@@ -176,6 +177,8 @@ def _features(
                 near, far = out[4 * index + axis], out[4 * index + axis + 2]
                 out[_CENTRES + 4 * place + axis] = (near + far) / 2
                 out[_CENTRES + 4 * place + axis + 2] = far - near
+        for index in range(_OVERLAPS):
+            out[index] = _exp_of_arcsinh(out[index])
         for index in range(TRACK_FEATURES):
             out[_TRACK + index] = of_tracks[row, index]
         for kind in range(3):
@@ -183,6 +186,12 @@ def _features(
         out[_DETECTION + 3] = min(max(math.log(size[0] / size[1]), -3), 3)
         out[_DETECTION + 4] = half_log(step, 0.01, 1.0)
     return features
+
+
+@compiled
+def _exp_of_arcsinh(value: float) -> float:
+    of_size = abs(value) + math.sqrt(1.0 + float(value) * value)
+    return of_size if value >= 0 else 1 / of_size
 
 
 @compiled

@@ -240,9 +240,8 @@ class SlidingWindowTracker:
         pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, time)
         logits = self._pair_logits(pairs, signatures)
         if self.growth_weight:
-            growth = sudden_growth(self._history.state, forecasts, boxes, *pairs[:2], time)
-            # A weak box cannot start a track of its own, so refusing it would only lose it.
-            growth *= quality[pairs.detections, 0] > self._strong_score()
+            strong = quality[:, 0] > self._strong_score()
+            growth = sudden_growth(self._history.state, forecasts, boxes, strong, *pairs[:2], time)
             logits[:, :2] -= self.growth_weight * growth[:, None]
         if tokens is not None:
             trusted = has_tokens.numpy()[:, None] & self._in_clear_view(quality)

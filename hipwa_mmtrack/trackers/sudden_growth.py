@@ -27,6 +27,7 @@ def sudden_growth(
     state: np.ndarray,
     forecasts: np.ndarray,
     boxes: np.ndarray,
+    strong: np.ndarray,
     tracks: np.ndarray,
     detections: np.ndarray,
     time: float,
@@ -36,6 +37,7 @@ def sudden_growth(
     Args:
         state: `MotionHistory.state`, and its (T, fits, 4) `forecasts`.
         boxes: (N, 4) detections.
+        strong: (N,) which of them could start a track. Doubting any other would only lose it.
     """
     scene_error, scene_weight = 0.0, 1e-9
     for track in state:
@@ -46,6 +48,8 @@ def sudden_growth(
 
     growth = np.zeros(len(tracks))
     for pair in range(len(tracks) if steadiness > 0 else 0):
+        if not strong[detections[pair]]:
+            continue
         track, box = state[tracks[pair]], boxes[detections[pair]]
         record, expected = track["record"], forecasts[tracks[pair], -1]
         error = math.hypot(record["errors"][SLOW_FORECAST, _HEIGHT], _MIN_ERROR)

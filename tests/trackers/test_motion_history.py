@@ -68,3 +68,11 @@ def test_camera_motion_measures_a_pan_and_gives_none_without_texture():
     blank = np.zeros((432, 768, 3), np.uint8)
     camera.update(blank, BOX)
     assert camera.update(blank, BOX) is None
+
+
+@pytest.mark.parametrize("shift", [-300, -4, -0.01, 0, 0.01, 4, 300])
+def test_a_shift_is_given_as_its_arcsinh(shift):
+    history, box = walked([]), BOX + np.array([shift, 0, shift, 0])
+    pairs = candidate_pairs(history, history.forecast(1), box, QUALITY, np.ones((1, 1), bool), 1)
+    # In tenths of the box's width, from the track's last box.
+    assert pairs.features[0, :4] == pytest.approx(np.arcsinh([shift / 4, 0] * 2), abs=1e-6)

@@ -18,7 +18,8 @@ def growth_of(height, errors, weight=10.0, gap=0.0):
     history.state["record"]["errors"][:, SLOW_FORECAST, 3] = errors
     history.state["record"]["error_weight"] = weight
     box, first = np.array([[0.0, 0, 40, height]]), np.zeros(1, np.int64)
-    return sudden_growth(history.state, history.forecast(gap), box, first, first, gap)[0]
+    found = box, np.ones(1, bool), first, first
+    return sudden_growth(history.state, history.forecast(gap), *found, gap)[0]
 
 
 @pytest.mark.parametrize(
