@@ -4,8 +4,9 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from multiprocessing.sharedctypes import Synchronized
+from threading import Thread
 from typing import Any, TypeVar
 
 from hipwa_mmtrack.cli.main import reporting_errors
@@ -67,6 +68,15 @@ def _help(worker: Worker, jobs: Sequence[Job], taken: Synchronized) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the first process passes Ctrl-C on as SIGTERM
     signal.signal(signal.SIGTERM, stop_once)
     try:
+        Thread(target=_stop_with_parent, daemon=True).start()
         sys.exit(reporting_errors(lambda: worker(_take(jobs, taken))))
     except KeyboardInterrupt:
         sys.exit(1)
+
+
+def _stop_with_parent() -> None:
+    """A first process that is killed passes nothing on, and a camera's helper would never end."""
+    parent = parent_process()
+    assert parent is not None
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -43,21 +43,33 @@ def test_one_process_takes_the_jobs_in_order():
     assert done == ["a", "b", "c"]
 
 
-def test_an_interruption_leaves_every_processs_results_whole(tmp_path):
+def signal_two_processes(tmp_path, sent):
+    """Signal the first of two processes at work, and give its status once both have ended."""
     # Far too long to end by themselves, so both processes must be at work when the signal comes.
     for name, left in (("a", 0), ("b", 500)):
         folder = write_sequence(tmp_path / "in" / name, [], 5_000_000)
         write_rows(folder / "det" / "det.txt", walker(range(1, 11), -1, left=left))
-    arguments = ["in", "--detections", "det/det.txt", "--jobs", "2"]
-    with subprocess.Popen([*COMMAND, *arguments], cwd=tmp_path) as process:
+    command = [*COMMAND, "in", "--detections", "det/det.txt", "--jobs", "2"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         try:
             while sum(p.read_text().count("\n") for p in tmp_path.glob("outputs/*")) < 20:
                 assert process.poll() is None
                 time.sleep(0.1)
         finally:
-            process.send_signal(signal.SIGTERM)
-    assert process.returncode == 130
+            process.send_signal(sent)
+        process.communicate(timeout=60)  # the helper holds the pipe open too
+    return process.returncode
+
+
+def test_an_interruption_leaves_every_processs_results_whole(tmp_path):
+    assert signal_two_processes(tmp_path, signal.SIGTERM) == 130
     assert sorted(path.name for path in (tmp_path / "outputs").iterdir()) == ["a.txt", "b.txt"]
     for name, left in (("a", 0), ("b", 500)):
         results = read_results(tmp_path / "outputs" / f"{name}.txt")
         assert (results.ids.tolist(), set(results.boxes[:, 0])) == ([1] * 10, {left})
+
+
+def test_a_helper_finishes_its_results_when_the_first_process_is_killed(tmp_path):
+    assert signal_two_processes(tmp_path, signal.SIGKILL) == -signal.SIGKILL
+    (whole,) = tmp_path.glob("outputs/[ab].txt")
+    assert read_results(whole).ids.tolist() == [1] * 10
