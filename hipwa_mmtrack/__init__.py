@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import hipwa_mmtrack.compat.find_loader  # noqa: F401
 from hipwa_mmtrack.compat.missing_ops import install_stand_in
 from hipwa_mmtrack.compat.opencv_libraries import explaining_missing_libraries
 from hipwa_mmtrack.errors import InputError
