@@ -42,7 +42,7 @@ def simulate_crowd(
     identities = np.arange(1, people + 1)
     for _ in range(length):
         leaves = may_vanish & (random.random(people) < 1 / _MEAN_STAY)
-        crowd[leaves] = newcomers(leaves.sum())
+        crowd[leaves] = newcomers(int(leaves.sum()))
         identities[leaves] = identities.max() + 1 + np.arange(leaves.sum())
         crowd[:, :2] += crowd[:, 2:4]
         centres = np.abs(crowd[:, :2] % np.multiply(size, 2) - size)  # they turn at the edges

@@ -1,7 +1,7 @@
 """Other projects' trackers, with their own defaults.
 
-They are the `peers` extra. Install it in an environment of its own, since boxmot holds OpenCV
-below version 5. boxmot is AGPL: it is only ever imported, and only here.
+docs/benchmarks.md says how to install them. boxmot is AGPL: it is only ever imported, and only
+here.
 """
 
 from pathlib import Path

@@ -8,14 +8,12 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from io import StringIO
 from multiprocessing import get_context
-from typing import Any, TypeVar
+from typing import Any
 from unittest.mock import patch
 
 from hipwa_mmtrack.cli.main import main
 from hipwa_mmtrack.io.results import ResultWriter
 from hipwa_mmtrack.tracks import Tracks
-
-Result = TypeVar("Result")
 
 # Each stage's functions, inside the package. None of them calls another.
 UPDATE_STAGES = {
@@ -83,7 +81,7 @@ def run_track_command(arguments: list[str], after_frame: Callable[[Tracks], None
             raise RuntimeError("hipwa track failed")
 
 
-def in_fresh_process(function: Callable[..., Result], *arguments: Any) -> Result:
+def in_fresh_process[Result](function: Callable[..., Result], *arguments: Any) -> Result:
     """Call a function with none of this process's imports, threads or memory."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable)
 
-
-def compiled(function: Function, **options: Any) -> Function:
+def compiled[Function: Callable](function: Function, **options: Any) -> Function:
     """Compile a function on its first call, and keep the code on disk for later processes.
 
     Pass contiguous arrays, since each new layout is compiled again. The kept code is renewed only
@@ -23,12 +21,12 @@ def compiled(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(function, **options))
 
 
-def compiled_sum(function: Function) -> Function:
+def compiled_sum[Function: Callable](function: Function) -> Function:
     """As `compiled`, but free to add in any order, which lets a sum use vector instructions."""
     return compiled(function, fastmath={"reassoc", "contract"})
 
 
-def compiled_tuple(function: Function) -> Function:
+def compiled_tuple[Function: Callable](function: Function) -> Function:
     """As `compiled`, for a function that returns arrays in a tuple, and that only Python calls.
 
     If Ctrl-C comes while numba builds that tuple, it is buried under one or more `SystemError`s,

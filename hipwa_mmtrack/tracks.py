@@ -24,10 +24,10 @@ class Tracks:
     scores: np.ndarray
     labels: np.ndarray
     indices: np.ndarray
-    _estimates: "Tracks | None" = field(default=None, repr=False, kw_only=True)
+    _estimates: Tracks | None = field(default=None, repr=False, kw_only=True)
 
     @property
-    def estimates(self) -> "Tracks":
+    def estimates(self) -> Tracks:
         """Where the objects are thought to be. Result files and videos hold these.
 
         First come the same tracks with steadier boxes. Then come those that are briefly hidden or

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import torch
 from mmdet.registry import MODELS
@@ -16,7 +16,7 @@ from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.models.inference import prepare_for_inference
 from hipwa_mmtrack.models.tracking_model import TrackingModel
 
-ConfigSource: TypeAlias = str | Path | Config | None
+type ConfigSource = str | Path | Config | None
 
 
 def build_model(

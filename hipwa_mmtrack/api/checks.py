@@ -79,7 +79,7 @@ def as_seconds(timestamp: Any) -> float | None:
         return None
     try:
         seconds = float(timestamp)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         seconds = np.nan
     if not np.isfinite(seconds):
         raise InputError(f"the timestamp must be a finite number of seconds, not {timestamp!r}")

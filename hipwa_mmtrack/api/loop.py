@@ -46,7 +46,7 @@ def track_source(
     detections: Path | None = None,
     half: Half = None,
     want_images: bool = True,
-) -> Generator[TrackedFrame, None, None]:
+) -> Generator[TrackedFrame]:
     """Track one source with a fresh tracker. Its frames are decoded while the networks run.
 
     Args:

@@ -22,7 +22,7 @@ def track_video(
     checkpoint: str | Path | None = None,
     device: str | None = None,
     cfg_options: Mapping[str, Any] | None = None,
-) -> Generator[TrackedFrame, None, None]:
+) -> Generator[TrackedFrame]:
     """Detect and track in a video, an image folder, a sequence, a camera or a stream.
 
     Args:

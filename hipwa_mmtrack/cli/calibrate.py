@@ -5,6 +5,12 @@ import argparse
 import numpy as np
 
 from hipwa_mmtrack.errors import InputError
+lazy from hipwa_mmtrack.api.building import build_model
+lazy from hipwa_mmtrack.datasets.videos import read_truth, select_sequences
+lazy from hipwa_mmtrack.evaluation.calibration import fit_calibration
+lazy from hipwa_mmtrack.geometry import iou
+lazy from hipwa_mmtrack.io.images import read_image
+lazy from hipwa_mmtrack.io.sequences import half_range
 
 _MATCH_IOU = 0.5
 
@@ -25,13 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from hipwa_mmtrack.api.building import build_model
-    from hipwa_mmtrack.datasets.videos import read_truth, select_sequences
-    from hipwa_mmtrack.evaluation.calibration import fit_calibration
-    from hipwa_mmtrack.geometry import iou
-    from hipwa_mmtrack.io.images import read_image
-    from hipwa_mmtrack.io.sequences import half_range
-
     key = "model.detector.bbox_head.calibration"
     raw = {key: (1, 0), "model.detector.test_cfg.score_thr": 0.15}
     model = build_model(args.config, args.checkpoint, cfg_options=raw)

@@ -9,6 +9,7 @@ from pathlib import Path
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.evaluation import RULES, Scores, evaluate
 from hipwa_mmtrack.evaluation.scores import format_table, printable
+lazy from hipwa_mmtrack.visualization.report import write_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
             args.half,
             args.rules,
             args.sequences,
-            processes=os.cpu_count() or 1,
+            processes=os.process_cpu_count() or 1,
         )
         for results in args.results
     }
@@ -64,8 +65,6 @@ def run(args: argparse.Namespace) -> None:
         for note in dict.fromkeys(note for scores in trackers.values() for note in scores.notes):
             print(f"hipwa: note: {printable(note)}", file=sys.stderr)
     if args.report:
-        from hipwa_mmtrack.visualization.report import write_report
-
         write_report(args.report, trackers)
         print(f"Wrote {args.report}", file=sys.stderr)
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from hipwa_mmtrack.errors import InputError
+lazy from hipwa_mmtrack.weights.files import read_weights, write_weights
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from hipwa_mmtrack.weights.files import read_weights, write_weights
-
     if args.output.suffix != ".safetensors":
         raise InputError(f"{args.output}: the output's name must end in .safetensors")
     state = read_weights(args.checkpoint)

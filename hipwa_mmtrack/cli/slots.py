@@ -1,14 +1,14 @@
 """Dividing the machine among sources that are tracked at the same time."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from hipwa_mmtrack.cli.workers import usable_cores
+lazy import torch
+
 from hipwa_mmtrack.io.sources import Source
-
-if TYPE_CHECKING:
-    from hipwa_mmtrack.models.tracking_model import TrackingModel
+lazy from hipwa_mmtrack.models.tracking_model import TrackingModel
 
 # Each process holds a model and its libraries, which take over a gigabyte.
 _MAX_CPU_PROCESSES = 4
@@ -25,8 +25,6 @@ class Slot(NamedTuple):
 
     @contextmanager
     def entered(self) -> Iterator[None]:
-        import torch
-
         before = torch.get_num_threads()
         torch.set_num_threads(self.threads)
         try:
@@ -36,17 +34,16 @@ class Slot(NamedTuple):
 
 
 def plan_slots(
-    sources: Sequence[Source], wanted: int | None, model: "TrackingModel", given_device: str | None
+    sources: Sequence[Source], wanted: int | None, model: TrackingModel, given_device: str | None
 ) -> list[Slot]:
     """A slot for each process. The first is on the model's device."""
-    import torch
 
     devices = [str(model.device)]
     if model.device.type == "cuda" and given_device in (None, "cuda"):
         devices = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     if wanted is None:
         on_cpu = model.device.type == "cpu"
-        most = min(usable_cores(), _MAX_CPU_PROCESSES) if on_cpu else len(devices)
+        most = min(os.process_cpu_count() or 1, _MAX_CPU_PROCESSES) if on_cpu else len(devices)
         wanted = count_processes(sources, most, detects=model.detector is not None)
     count = min(wanted, len(sources))
     threads = max(torch.get_num_threads() // count, 1)

@@ -4,6 +4,7 @@ import argparse
 
 from hipwa_mmtrack.cli.allocator import keep_freed_memory
 from hipwa_mmtrack.cli.config_arguments import add_runner_arguments, runner_config
+lazy from hipwa_mmtrack.engine.testing import test
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from hipwa_mmtrack.engine.testing import test
-
     cfg = runner_config(args)
     flags = {
         "test_dataloader.dataset.detections": args.detections,

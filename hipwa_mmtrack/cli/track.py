@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tqdm import tqdm
 
@@ -22,10 +22,10 @@ from hipwa_mmtrack.io.results import DetectionWriter, ResultWriter
 from hipwa_mmtrack.io.sequences import half_range
 from hipwa_mmtrack.io.sources import Source, open_sources, unique_names
 from hipwa_mmtrack.io.video_writer import VideoWriter
-
-if TYPE_CHECKING:
-    from hipwa_mmtrack.api.loop import TrackedFrame
-    from hipwa_mmtrack.models.tracking_model import TrackingModel
+lazy from hipwa_mmtrack.api.building import build_model
+lazy from hipwa_mmtrack.api.loop import TrackedFrame, track_source
+lazy from hipwa_mmtrack.api.outputs import write_outputs
+lazy from hipwa_mmtrack.models.tracking_model import TrackingModel
 
 
 class Job(NamedTuple):
@@ -113,9 +113,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if failures else status
 
 
-def _build(args: argparse.Namespace, device: str | None) -> "TrackingModel":
-    from hipwa_mmtrack.api.building import build_model  # slow to import, so after the checks
-
+def _build(args: argparse.Namespace, device: str | None) -> TrackingModel:
     return build_model(
         args.config,
         args.checkpoint,
@@ -129,7 +127,7 @@ def _build(args: argparse.Namespace, device: str | None) -> "TrackingModel":
 
 
 def _work(
-    args: argparse.Namespace, slot: Slot, model: "TrackingModel | None", jobs: Iterator[Job]
+    args: argparse.Namespace, slot: Slot, model: TrackingModel | None, jobs: Iterator[Job]
 ) -> int:
     """Track jobs in one process, which builds its own model unless it is given one."""
     failures: list[Exception] = []
@@ -171,10 +169,7 @@ def _plan(args: argparse.Namespace, failures: list[Exception]) -> list[Job]:
     return jobs
 
 
-def _track(model: "TrackingModel", job: Job, args: argparse.Namespace, line: int) -> None:
-    from hipwa_mmtrack.api.loop import track_source
-    from hipwa_mmtrack.api.outputs import write_outputs
-
+def _track(model: TrackingModel, job: Job, args: argparse.Namespace, line: int) -> None:
     source = job.source
     total = len(half_range(source.length, args.half)) if source.length else None
     frames = track_source(model, source, job.detections, args.half, job.video is not None)
@@ -199,13 +194,13 @@ def _track(model: "TrackingModel", job: Job, args: argparse.Namespace, line: int
     print("Wrote", " and ".join(map(str, job.outputs)))
 
 
-def _saving(frames: "Iterable[TrackedFrame]", writer: DetectionWriter) -> "Iterator[TrackedFrame]":
+def _saving(frames: Iterable[TrackedFrame], writer: DetectionWriter) -> Iterator[TrackedFrame]:
     for frame in frames:
         writer.write_detections(frame.index, frame.detections)
         yield frame
 
 
-def _noting_silence(frames: "Iterable[TrackedFrame]", name: str) -> "Iterator[TrackedFrame]":
+def _noting_silence(frames: Iterable[TrackedFrame], name: str) -> Iterator[TrackedFrame]:
     """Pass the frames on, and say why if there was never a track."""
     detections, best, tracked = 0, 0.0, False
     for frame in frames:

@@ -3,6 +3,7 @@
 import argparse
 
 from hipwa_mmtrack.cli.config_arguments import add_runner_arguments, runner_config
+lazy from hipwa_mmtrack.engine.training import train
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from hipwa_mmtrack.engine.training import train
-
     train(runner_config(args), args.resume, args.amp)

@@ -7,20 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from multiprocessing import get_context, parent_process
 from multiprocessing.sharedctypes import Synchronized
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from hipwa_mmtrack.cli.main import reporting_errors
 
-Job = TypeVar("Job")
 # Does some jobs, and returns an exit status.
-Worker = Callable[[Iterator[Job]], int]
+type Worker[Job] = Callable[[Iterator[Job]], int]
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def share_jobs(jobs: Sequence[Job], here: Worker, helpers: Sequence[Worker]) -> int:
+def share_jobs[Job](jobs: Sequence[Job], here: Worker[Job], helpers: Sequence[Worker[Job]]) -> int:
     """Run `here` in this process and each helper in a new one. Whoever is free takes the next job.
 
     An interruption stops every worker with one `KeyboardInterrupt`, and waits for it to tidy up.
@@ -51,7 +46,7 @@ def share_jobs(jobs: Sequence[Job], here: Worker, helpers: Sequence[Worker]) -> 
     return int(status != 0 or any(process.exitcode for process in processes))
 
 
-def _take(jobs: Sequence[Job], taken: Synchronized) -> Iterator[Job]:
+def _take[Job](jobs: Sequence[Job], taken: Synchronized) -> Iterator[Job]:
     while True:
         with taken.get_lock():
             index, taken.value = taken.value, taken.value + 1
@@ -60,7 +55,7 @@ def _take(jobs: Sequence[Job], taken: Synchronized) -> Iterator[Job]:
         yield jobs[index]
 
 
-def _help(worker: Worker, jobs: Sequence[Job], taken: Synchronized) -> None:
+def _help[Job](worker: Worker[Job], jobs: Sequence[Job], taken: Synchronized) -> None:
     def stop_once(*_: Any) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         raise KeyboardInterrupt

@@ -112,7 +112,7 @@ class BoxVideos:
         """Rows of detections and of objects, with frames numbered from 0, and the frames' times."""
         video = self.videos[rng.integers(len(self.videos))]
         frames = np.array(video.frames)[:: rng.choice([1, -1])]
-        stride = rng.choice(self.strides)
+        stride = int(rng.choice(self.strides))
         start = rng.integers(max(len(frames) - (length - 1) * stride, min(stride, len(frames))))
         frames = frames[start::stride][:length]
         if rng.random() < 0.15:  # a stream that drops frames

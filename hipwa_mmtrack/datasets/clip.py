@@ -25,7 +25,7 @@ class Clip:
     frames: np.ndarray
     is_still: bool = False
 
-    def keep(self, rows: np.ndarray) -> "Clip":
+    def keep(self, rows: np.ndarray) -> Clip:
         """The same images with only these boxes."""
         return replace(
             self,

@@ -20,7 +20,7 @@ class Still(NamedTuple):
     labels: np.ndarray  # (N,)
 
     @classmethod
-    def from_xywh(cls, path: Path, xywh: list[list[float]], labels: list[int]) -> "Still":
+    def from_xywh(cls, path: Path, xywh: list[list[float]], labels: list[int]) -> Still:
         boxes = np.array(xywh, np.float32).reshape(-1, 4)
         boxes[:, 2:] += boxes[:, :2]
         return cls(path, boxes, np.array(labels, np.int64))

@@ -50,7 +50,13 @@ class Wardrobes:
         classes: SequenceOf[int] = (1, 2, 7),
     ) -> None:
         sequences = select_sequences(data_root, include)
-        cut = map(_cut_out, sequences, read_objects(sequences, classes), [half] * len(sequences))
+        cut = map(
+            _cut_out,
+            sequences,
+            read_objects(sequences, classes),
+            [half] * len(sequences),
+            strict=True,
+        )
         self.wardrobes = [each for each in cut if each.looks]
 
     def __len__(self) -> int:

@@ -28,7 +28,7 @@ class TrackingRunner(Runner):
         self._saved: set[Path] = set()
 
     @classmethod
-    def launch(cls, cfg: Config) -> "TrackingRunner":
+    def launch(cls, cfg: Config) -> TrackingRunner:
         """Build a runner, as one of torchrun's ranks if that started this process."""
         if "WORLD_SIZE" in os.environ and cfg.get("launcher", "none") == "none":
             cfg.launcher = "pytorch"

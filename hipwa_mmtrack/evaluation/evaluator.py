@@ -1,7 +1,9 @@
 """From paths to scores."""
 
 import signal
+import sys
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Literal
 
@@ -51,7 +53,9 @@ def evaluate(
         raise InputError(f"{ground_truth}: the ground truth has no box to score in these frames")
     for pair in pairs:
         _check_identity_count(pair)
-    notes = [pair.note for pair in pairs] + list(map(_note_other_classes, pairs, pair_rules))
+    notes = [pair.note for pair in pairs] + list(
+        map(_note_other_classes, pairs, pair_rules, strict=True)
+    )
     if half is None:
         notes += check_whole_sequences(pairs)
 
@@ -66,10 +70,12 @@ def _score_all(
     lengths = [len(pair.frames) for pair in pairs]
     processes = min(processes, len(pairs), sum(lengths) // _FRAMES_PER_PROCESS)
     if processes <= 1:
-        return list(map(_score, pairs, pair_rules))
+        return list(map(_score, pairs, pair_rules, strict=True))
+    # Python's default would import TrackEval, and the caller's script, again in each worker.
+    context = get_context("fork" if sys.platform == "linux" else None)
     # Ctrl-C reaches the workers too. Only this process should answer it, with one line.
     with ProcessPoolExecutor(
-        processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+        processes, context, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     ) as pool:
         # Longest first, so that no process is left with a long sequence at the end.
         order = np.argsort(lengths)[::-1]

@@ -25,7 +25,7 @@ class Metrics:
     fields: dict[str, dict[str, Any]]
 
     @classmethod
-    def measure(cls, truth: BoxTable, tracks: BoxTable) -> "Metrics":
+    def measure(cls, truth: BoxTable, tracks: BoxTable) -> Metrics:
         """Score one sequence, from the boxes that its rules keep."""
         steps = Timesteps(truth, tracks)
         data = {"num_timesteps": len(steps), "similarity_scores": steps.overlaps}
@@ -37,7 +37,7 @@ class Metrics:
         return cls({name: metric.eval_sequence(data) for name, metric in _METRICS.items()})
 
     @classmethod
-    def combine(cls, parts: list["Metrics"]) -> "Metrics":
+    def combine(cls, parts: list[Metrics]) -> Metrics:
         """Pool sequences as the benchmarks do, which is not the mean of their scores."""
         return cls(
             {

@@ -91,7 +91,7 @@ def format_table(heading: str, rows: list[tuple[str, dict[str, float]]]) -> str:
     lines += [[printable(name), *map(format_score, summary.values())] for name, summary in rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)])
         for name, *cells in lines
     )
 

@@ -3,15 +3,13 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Self
 
 import numpy as np
 
 from hipwa_mmtrack.errors import InputError
 from hipwa_mmtrack.io.box_checks import check_frames, check_identities, is_whole
 from hipwa_mmtrack.io.text_rows import Rows, read_rows
-
-Table = TypeVar("Table", bound="BoxTable")
 
 # The column where each usual header name belongs. Corners belong nowhere.
 _HEADER_COLUMNS = {
@@ -49,15 +47,15 @@ class BoxTable:
     def __len__(self) -> int:
         return len(self.frames)
 
-    def __getitem__(self: Table, rows: np.ndarray | slice) -> Table:
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
-    def at(self: Table, frame_index: int) -> Table:
+    def at(self, frame_index: int) -> Self:
         """The boxes of one frame, counted from 0."""
         start, stop = self.frames.searchsorted([frame_index, frame_index + 1])
         return self[start:stop]
 
-    def sorted(self: Table) -> Table:
+    def sorted(self) -> Self:
         """The same boxes in the order of their frames, which `at` relies on."""
         return self[np.argsort(self.frames, kind="stable")]
 

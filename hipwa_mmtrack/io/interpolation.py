@@ -36,7 +36,7 @@ def fill_gaps(frames: Iterable[TimedTracks]) -> Iterator[TimedTracks]:
                     parts.append(Tracks(*(np.array([value]) for value in row)))
                 last_seen[identity] = time, box
             waiting.append((index, time, [tracks]))
-    except (Exception, KeyboardInterrupt):
+    except Exception, KeyboardInterrupt:
         yield from (_joined(*each) for each in waiting)
         raise
     yield from (_joined(*each) for each in waiting)

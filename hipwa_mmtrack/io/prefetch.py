@@ -5,13 +5,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import ParamSpec, TypeVar
-
-Item = TypeVar("Item")
-Arguments = ParamSpec("Arguments")
 
 
-def prefetch(iterable: Iterable[Item], depth: int) -> Generator[Item, None, None]:
+def prefetch[Item](iterable: Iterable[Item], depth: int) -> Generator[Item]:
     """Iterate in a thread, at most `depth` items ahead of the consumer.
 
     An error is raised in the consumer, after the items that came before it. Closing the generator
@@ -35,7 +31,7 @@ def prefetch(iterable: Iterable[Item], depth: int) -> Generator[Item, None, None
 
 
 @contextmanager
-def in_background(
+def in_background[**Arguments](
     function: Callable[Arguments, object], depth: int
 ) -> Iterator[Callable[Arguments, None]]:
     """Give a stand-in for `function` whose calls run in order in a thread.

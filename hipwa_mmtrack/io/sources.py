@@ -68,7 +68,7 @@ class Source(ABC):
         """Frames per second, 30 where unknown. Asking a live source connects to it."""
         return self._frame_rate or DEFAULT_FRAME_RATE
 
-    def frames(self, half: Half = None, decode: bool = True) -> Generator[Frame, None, None]:
+    def frames(self, half: Half = None, decode: bool = True) -> Generator[Frame]:
         """Stream all frames, or one half's. With `decode` off they have no images."""
         start, stop = 0, None
         if half:
@@ -85,7 +85,7 @@ class Source(ABC):
         return sum(1 for _ in self._read(pixels=False))
 
     @abstractmethod
-    def _read(self, pixels: bool) -> Generator[LazyFrame, None, None]:
+    def _read(self, pixels: bool) -> Generator[LazyFrame]:
         """Yield every frame. `pixels` says whether any image will be asked for."""
 
 
@@ -100,7 +100,7 @@ class _Images(Source):
         self._images = images
         self._frame_rate = frame_rate
 
-    def _read(self, pixels: bool) -> Generator[LazyFrame, None, None]:
+    def _read(self, pixels: bool) -> Generator[LazyFrame]:
         if not self.length:
             raise InputError(f"{self.path}: no images, and no seqinfo.ini that gives a length")
         for index in range(self.length):
@@ -118,7 +118,7 @@ class _VideoFile(Source):
         with closing(self._open()) as reader:
             self._frame_rate, self.length = reader.frame_rate, reader.length
 
-    def _read(self, pixels: bool) -> Generator[LazyFrame, None, None]:
+    def _read(self, pixels: bool) -> Generator[LazyFrame]:
         yield from self._open().read(pixels)
 
 
@@ -144,7 +144,7 @@ class _Stream(Source):
     def frame_rate(self) -> float:
         return self._reader.frame_rate
 
-    def _read(self, pixels: bool) -> Generator[LazyFrame, None, None]:
+    def _read(self, pixels: bool) -> Generator[LazyFrame]:
         reader = self._reader
         try:
             yield from reader.read(pixels)
@@ -171,7 +171,7 @@ class _Camera(Source):
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         return rate if rate > 0 else DEFAULT_FRAME_RATE
 
-    def _read(self, pixels: bool) -> Generator[LazyFrame, None, None]:
+    def _read(self, pixels: bool) -> Generator[LazyFrame]:
         capture, start = self._capture, None
         try:
             for index in count():

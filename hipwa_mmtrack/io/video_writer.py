@@ -39,7 +39,7 @@ class VideoWriter:
         self._write_error: Exception | None = None
         self._last_tick = -1
 
-    def __enter__(self) -> "VideoWriter":
+    def __enter__(self) -> VideoWriter:
         return self
 
     def write(self, image: np.ndarray, timestamp: float) -> None:

@@ -81,7 +81,7 @@ class PartedModel(BaseModel):
             if name not in self.with_weights and hasattr(part, "init_weights"):
                 part.init_weights()
 
-    def train(self, mode: bool = True) -> "PartedModel":
+    def train(self, mode: bool = True) -> PartedModel:
         super().train(mode)
         for name in self.frozen:
             self.parts[name].eval()

@@ -2,15 +2,13 @@
 
 from collections import deque
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from hipwa_mmtrack.models.hipwa.model import HiPWA
-
-if TYPE_CHECKING:
-    from hipwa_mmtrack.datasets.box_episodes import Episode
+lazy from hipwa_mmtrack.datasets.box_episodes import Episode
 
 
 class EpisodeLearner(HiPWA):
@@ -54,7 +52,7 @@ class EpisodeLearner(HiPWA):
         drawn = torch.randint(len(self.replay), (self.batch_frames,)).tolist()
         return losses | self._replay_losses([self.replay[index] for index in drawn])
 
-    def _frames_of(self, episode: "Episode") -> list[Any]:
+    def _frames_of(self, episode: Episode) -> list[Any]:
         raise NotImplementedError
 
     def _replay_losses(self, frames: list[Any]) -> dict[str, Tensor]:

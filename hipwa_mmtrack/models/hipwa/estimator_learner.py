@@ -1,7 +1,7 @@
 """Training the box estimator, by tracking episodes whose true boxes are known."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,9 +14,7 @@ from hipwa_mmtrack.models.hipwa.motion_rollout import RolloutTracker
 from hipwa_mmtrack.trackers.estimate_features import Subjects
 from hipwa_mmtrack.trackers.motion_history import MIN_SIDE
 from hipwa_mmtrack.tracks import Tracks
-
-if TYPE_CHECKING:
-    from hipwa_mmtrack.datasets.box_episodes import Episode
+lazy from hipwa_mmtrack.datasets.box_episodes import Episode
 
 # So that a crowd counts for little more than a dance.
 _SUBJECTS_A_FRAME = 12
@@ -28,7 +26,7 @@ Lesson = tuple[np.ndarray, np.ndarray, np.ndarray]
 class EstimatorRollout(RolloutTracker):
     """A tracker that notes what its estimator is asked, with the right answers."""
 
-    def lessons(self, episode: "Episode") -> list[Lesson]:
+    def lessons(self, episode: Episode) -> list[Lesson]:
         """For each frame with tracks, the arguments of `BoxEstimator.loss`."""
         self._truth = episode.truth
         self._lessons: list[Lesson] = []
@@ -74,7 +72,7 @@ class EstimatorLearner(EpisodeLearner):
         super().__init__(batch_frames, replay_frames, **kwargs)
         self.rollout = EstimatorRollout(**self.tracker_settings, label_length=label_length)
 
-    def _frames_of(self, episode: "Episode") -> list[Lesson]:
+    def _frames_of(self, episode: Episode) -> list[Lesson]:
         return self.rollout.lessons(episode)
 
     def _replay_losses(self, lessons: list[Lesson]) -> dict[str, Tensor]:

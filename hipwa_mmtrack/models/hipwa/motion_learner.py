@@ -1,6 +1,6 @@
 """Training the motion term and the colour term, by tracking episodes of known identities."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,9 +11,7 @@ from torch.nn import functional as F
 from hipwa_mmtrack.models.hipwa.episode_learner import EpisodeLearner
 from hipwa_mmtrack.models.hipwa.motion import rival_groups
 from hipwa_mmtrack.models.hipwa.motion_rollout import Example, RolloutTracker
-
-if TYPE_CHECKING:
-    from hipwa_mmtrack.datasets.box_episodes import Episode
+lazy from hipwa_mmtrack.datasets.box_episodes import Episode
 
 
 @MODELS.register_module()
@@ -50,7 +48,7 @@ class MotionLearner(EpisodeLearner):
             self._left_to_guide = self.guided_episodes
         super().mark_trained()
 
-    def _frames_of(self, episode: "Episode") -> list[Example]:
+    def _frames_of(self, episode: Episode) -> list[Example]:
         self._left_to_guide -= 1
         return self.rollout.run(episode, guided=self._left_to_guide >= 0)
 

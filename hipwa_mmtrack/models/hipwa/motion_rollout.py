@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,7 @@ from hipwa_mmtrack.models.hipwa.motion import MotionTerm
 from hipwa_mmtrack.trackers.matching import match, rank_detections
 from hipwa_mmtrack.trackers.motion_features import Pairs
 from hipwa_mmtrack.trackers.sliding_window import SlidingWindowTracker
-
-if TYPE_CHECKING:
-    from hipwa_mmtrack.datasets.box_episodes import Episode
+lazy from hipwa_mmtrack.datasets.box_episodes import Episode
 
 
 class Example(NamedTuple):
@@ -40,7 +38,7 @@ class RolloutTracker(SlidingWindowTracker):
     label_length: int = 15
     prefer_older: bool = False
 
-    def run(self, episode: "Episode", guided: bool) -> list[Example]:
+    def run(self, episode: Episode, guided: bool) -> list[Example]:
         """Track an episode: if `guided`, with the right matches rather than the network's."""
         self.reset()
         self._guided = guided
@@ -67,7 +65,7 @@ class RolloutTracker(SlidingWindowTracker):
         same = np.array(self._identities, int)[:, None] == self._true_ids
         same &= self._true_ids != UNASSOCIATED
         if self.prefer_older and same.size:
-            counts = np.array(list(map(deque.count, self._seen, self._identities)))
+            counts = np.array(list(map(deque.count, self._seen, self._identities, strict=True)))
             same &= np.arange(len(same))[:, None] == (same * counts[:, None]).argmax(0)
         return same
 
