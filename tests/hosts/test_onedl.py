@@ -12,6 +12,7 @@ def test_the_fork_runs_the_demo(tmp_path):
     environment.run(example("hosts", "onedl-mmcv"))
     environment.install_beside_openmmlab()
     assert environment.run_python("import mmdet; print(mmdet.__version__)") == "3.5.1\n"
+    environment.run_python("import hipwa_mmtrack, mmdet.datasets")  # training needs these
     environment.check_demo()
     # TrackEval is installed without its requirements here.
     truth = write_sequence(tmp_path / "still", walker([1, 2], 1), 2)
