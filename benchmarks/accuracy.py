@@ -5,8 +5,9 @@
     python benchmarks/accuracy.py --sets pets --trackers default \\
         --variant short model.tracker.window=8
 
-The peers are the `peers` extra. Their results and times, and the shipped detector's boxes, are
-kept between runs, so a second run only redoes ours. Pass --fresh for times that are side by side.
+docs/benchmarks.md says how to install the peers. Their results and times, and the shipped
+detector's boxes, are kept between runs, so a second run only redoes ours. Pass --fresh for times
+that are side by side.
 """
 
 import os

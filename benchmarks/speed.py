@@ -3,7 +3,7 @@
     python benchmarks/speed.py
     python benchmarks/speed.py --rows boxes association
 
-Run it on an idle Linux machine, with the `peers` extra. The rows that are not for a GPU get two
+Run it on an idle Linux machine, with the peers installed. The rows that are not for a GPU get two
 cores, of which `Tracker.update` and the association use one thread.
 """
 
