@@ -184,7 +184,7 @@ class SlidingWindowTracker:
         owners = np.full(len(kept), -1)
         owners[columns] = rows
         self._history.observe(owners, boxes, quality, forecasts, probabilities, time, roster.step)
-        if len(born := ((owners < 0) & (quality[:, 0] > self._strong_score())).nonzero()[0]):
+        if len(born := ((owners < 0) & self._is_strong(quality)).nonzero()[0]):
             owners[born] = self._start_tracks(boxes[born], labels[born], quality[born])
         if tokens is not None:
             self._token_window().assign(np.where(self._in_clear_view(quality), owners, -1))
@@ -240,7 +240,7 @@ class SlidingWindowTracker:
         pairs = candidate_pairs(self._history, forecasts, boxes, quality, same_class, time)
         logits = self._pair_logits(pairs, signatures)
         if self.growth_weight:
-            strong = quality[:, 0] > self._strong_score()
+            strong = self._is_strong(quality)
             growth = sudden_growth(self._history.state, forecasts, boxes, strong, *pairs[:2], time)
             logits[:, :2] -= self.growth_weight * growth[:, None]
         if tokens is not None:
@@ -255,11 +255,15 @@ class SlidingWindowTracker:
         chosen = self.birth_score != _BIRTH_SCORE
         return self.birth_score * (self._stretch.factor if chosen else 1)
 
+    def _is_strong(self, quality: np.ndarray) -> np.ndarray:
+        """(N,) which detections could start a track."""
+        return quality[:, 0] > self._strong_score()
+
     def _in_clear_view(self, quality: np.ndarray) -> np.ndarray:
         """(N,) which detections' appearance to go by. With no motion term, there is no choice."""
         if self.motion is None:
             return np.ones(len(quality), bool)
-        return (quality[:, 0] > self._strong_score()) & (quality[:, 1] < self.clear_overlap)
+        return self._is_strong(quality) & (quality[:, 1] < self.clear_overlap)
 
     def _pair_logits(self, pairs: Pairs, signatures: Signatures | None) -> np.ndarray:
         """(E, 3), by motion and then by colour."""

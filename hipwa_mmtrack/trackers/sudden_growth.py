@@ -47,7 +47,9 @@ def sudden_growth(
     steadiness = (_LIVELY_SCENE - scene_error / scene_weight) / (_LIVELY_SCENE - _STEADY_SCENE)
 
     growth = np.zeros(len(tracks))
-    for pair in range(len(tracks) if steadiness > 0 else 0):
+    if steadiness <= 0:
+        return growth
+    for pair in range(len(tracks)):
         if not strong[detections[pair]]:
             continue
         track, box = state[tracks[pair]], boxes[detections[pair]]
